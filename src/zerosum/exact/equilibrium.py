@@ -50,10 +50,11 @@ def solve(game: Game, tol: float | None = None) -> Result:
 
     # The solver's values are also the pair's own, unless the last residuals say otherwise.
     error = VALUE_ERROR * game.largest_reward
-    cyclic = np.repeat(game.groups.cyclic, np.diff(game.groups.start))
-    drift = game.effective_horizon * np.abs(point.residual[cyclic]).max(initial=0)
+    residual = point.residual * np.repeat(game.groups.cyclic, np.diff(game.groups.start))
+    drift = game.effective_horizon * np.abs(residual).max()
     if min(best.gap, drift if best is found else np.inf) > error:
-        value = evaluator.settle(best.row, best.column, best.value, error).values[:-1]
+        guess = best.value + (residual[game.groups.position[:-1]] if best is found else 0.0)
+        value = evaluator.settle(best.row, best.column, guess, error).values[:-1]
         value = np.clip(value, best.lower, best.upper)
         best = Result(game, best.row, best.column, value, best.lower, best.upper)
     if tol is not None and not best.gap <= tol:

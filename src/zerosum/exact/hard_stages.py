@@ -9,7 +9,7 @@ import numpy as np
 from zerosum.kernels.arrays import ROUNDING, Flags, Floats, GameArrays
 from zerosum.kernels.backup import fill_stage
 from zerosum.kernels.shapley import Point
-from zerosum.kernels.simplex import pivot_to_optimum, read_basis
+from zerosum.kernels.simplex import pivot_to_optimum, read_basis, read_weights
 
 LARGEST_EXACT = 1600
 """Entries up to which a matrix is solved in fractions; that takes a few seconds at most."""
@@ -52,10 +52,12 @@ def _in_fractions(matrix: Floats) -> tuple[Floats, Flags]:
     table[:rows, :columns] += [[(Fraction(x) - least) / width for x in line] for line in matrix]
     table[rows, columns] = Fraction(0)
     basic, free = np.empty(rows, np.int64), np.empty(columns, np.int64)
-    # The lengths only steer the choice of pivot. As floats they cost far less than fractions.
-    pivot_to_optimum(table.ravel(), basic, free, np.empty(columns + 1), 0)
+    table, factors = table.ravel("F"), np.empty(rows + 1, object)
+    # The scores only steer the choice of pivot. As floats they cost far less than fractions.
+    pivot_to_optimum(table, basic, free, factors, np.ones(columns + 1), 0)
     weights, basis = np.empty(rows + columns), np.empty(rows + columns, np.bool_)
-    read_basis(table.ravel(), basic, free, weights, basis)
+    read_weights(table, basic, free, weights)
+    read_basis(basic, free, basis)
     return weights, basis
 
 

@@ -26,7 +26,7 @@ def approach_from_both_sides(evaluator: Evaluator, point: Point, goal: float) ->
         for player, values in sides.items():
             for _ in range(2**doubling):
                 point.values[:] = values
-                sweep(0, len(order), 0, game.arrays, order, point, 0.0)
+                sweep(0, len(order), 0, game.arrays, order, point, 0.0, False)
                 policy = Policy.from_flat(game, player, getattr(point, player))
                 row, column = (policy, None) if player == "row" else (None, policy)
                 values[:] = evaluator.settle(row, column, values[:-1]).values
@@ -34,4 +34,4 @@ def approach_from_both_sides(evaluator: Evaluator, point: Point, goal: float) ->
             if find_fixed_point(game.arrays, game.groups, point, evaluator.workspace, goal):
                 return
     point.values[:] = (sides["row"] + sides["column"]) / 2
-    sweep(0, len(order), 0, game.arrays, order, point, 0.0)
+    sweep(0, len(order), 0, game.arrays, order, point, 0.0, False)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from zerosum.kernels.arrays import Floats, GameArrays, signed
-from zerosum.kernels.jit import rule, vectorised
+from zerosum.kernels.jit import fused, rule, vectorised
 from zerosum.kernels.views import extent, window
 
 LONGEST_UNROLLED = 6
@@ -13,14 +13,14 @@ LONGEST_UNROLLED = 6
 
 
 @vectorised
-def _dense_mean(probabilities: Floats, values: Floats, origin: float) -> float:
+def dense_mean(probabilities: Floats, values: Floats, origin: float) -> float:
     total = 0.0
     for target in range(len(probabilities)):
         total += probabilities[target] * (values[target] - origin)
     return total
 
 
-@rule
+@fused
 def pair_value(game: GameArrays, pair: int, values: Floats, origin: float, each: int = 0) -> float:
     """Return Q[V] of one pair of actions, less `origin`.
 
@@ -30,7 +30,7 @@ def pair_value(game: GameArrays, pair: int, values: Floats, origin: float, each:
     start, count = (pair * each, each) if each else extent(game.outcome_start, pair)
     probabilities = window(game.probability, start, count)
     if each == 0 and game.dense:
-        future = _dense_mean(probabilities, values, origin)
+        future = dense_mean(probabilities, values, origin)
     else:
         targets = window(game.target, start, count)
         future = probabilities[0] * (values[targets[0]] - origin)
@@ -40,7 +40,12 @@ def pair_value(game: GameArrays, pair: int, values: Floats, origin: float, each:
             future += probabilities[k] * (values[targets[k]] - origin)
         for k in range(count if each else LONGEST_UNROLLED, count):
             future += probabilities[k] * (values[targets[k]] - origin)
-    now = game.reward[np.uint32(pair)] - (1.0 - game.discount) * origin
+    return _with_reward(game, pair, future, origin)
+
+
+@fused
+def _with_reward(game: GameArrays, pair: int, future: float, origin: float) -> float:
+    now = window(game.reward, pair, 1)[0] - (1.0 - game.discount) * origin
     return float(now + game.discount * future)
 
 
@@ -50,11 +55,32 @@ def fill_stage(
 ) -> None:
     """Overwrite `stage` with the matrix Q[V](state) - origin, row by row. It must fit exactly."""
     first = signed(game.pair_start[np.uint32(state)])
-    for entry in range(len(stage)):
+    done = _fill_by_fours(game, first, values, origin, stage) if each == 0 and game.dense else 0
+    for entry in range(max(done, 0), len(stage)):
         stage[entry] = pair_value(game, first + entry, values, origin, each)
 
 
-@rule
+@vectorised
+def _fill_by_fours(
+    game: GameArrays, first: int, values: Floats, origin: float, stage: Floats
+) -> int:
+    """Fill most of a dense stage, and say how much. Memory serves four streams faster than one."""
+    width, quarter = len(values), len(stage) // 4
+    for entry in range(quarter):
+        lines = window(game.probability, (first + entry) * width, 4 * quarter * width)
+        a, b = lines, window(lines, quarter * width, width)
+        c, d = window(lines, 2 * quarter * width, width), window(lines, 3 * quarter * width, width)
+        futures = 0.0, 0.0, 0.0, 0.0
+        for k in range(width):
+            value, (p, q, r, s) = values[k] - origin, futures
+            futures = p + a[k] * value, q + b[k] * value, r + c[k] * value, s + d[k] * value
+        for part in range(4):
+            own = entry + part * quarter
+            stage[own] = _with_reward(game, first + own, futures[part], origin)
+    return 4 * quarter
+
+
+@fused
 def action_payoffs(
     stage: Floats, row: Floats, column: Floats, row_payoffs: Floats, column_payoffs: Floats
 ) -> float:

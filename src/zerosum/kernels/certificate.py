@@ -15,9 +15,13 @@ import math
 import numpy as np
 
 from zerosum.kernels.arrays import ROUNDING, Floats, GameArrays, outcomes, signed
+from zerosum.kernels.bundles import as_lanes, in_lane
 from zerosum.kernels.graph import Groups, spread_to_ancestors
-from zerosum.kernels.jit import kernel, rule
-from zerosum.kernels.threads import cut, share
+from zerosum.kernels.jit import kernel, routine, rule
+from zerosum.kernels.lanes import LANES
+from zerosum.kernels.threads import cut, scratch_by_thread, share
+from zerosum.kernels.vectors import fill
+from zerosum.kernels.views import extent, window
 
 LONGEST_HORIZON = 1e12
 """Past this many expected moves, float64 can prove next to nothing."""
@@ -40,7 +44,9 @@ def shortfalls(game: GameArrays, sign: float, policy: Floats, values: Floats) ->
     """Return an upper bound, at least 0, on how far one move falls short of each value."""
     shortfall = np.zeros_like(values)
     span = cut(0, len(values) - 1, len(game.probability))
-    share(_fill_shortfalls, span, (game, sign, policy, values, shortfall))
+    most_replies = int(np.diff(game.column_start if sign > 0 else game.row_start).max())
+    scratch = scratch_by_thread(2 * most_replies)
+    share(_fill_shortfalls, span, (game, sign, policy, values, shortfall, scratch))
     return shortfall
 
 
@@ -54,21 +60,26 @@ def _fill_shortfalls(
     policy: Floats,
     values: Floats,
     shortfall: Floats,
+    scratch: Floats,
 ) -> None:
     start = game.row_start if sign > 0 else game.column_start
+    reply_start = game.column_start if sign > 0 else game.row_start
+    spare = scratch[worker]
     for state in range(first, last):
-        mix, origin = policy[start[state] : start[state + 1]], values[state]
-        replies = signed(game.pair_start[state + 1] - game.pair_start[state]) // len(mix)
+        mix, origin = window(policy, *extent(start, state)), values[state]
+        first_pair, replies = signed(game.pair_start[state]), extent(reply_start, state)[1]
         own_stride, reply_stride = (replies, 1) if sign > 0 else (1, len(mix))
+        totals, errors = window(spare, 0, replies), window(spare, replies, replies)
+        fill(window(spare, 0, 2 * replies), 0.0)
+        for action in range(len(mix)):
+            for reply in range(replies if mix[action] > 0.0 else 0):
+                pair = first_pair + action * own_stride + reply * reply_stride
+                gain, size, terms = _gain(game, pair, values, origin)
+                totals[reply] += mix[action] * gain
+                errors[reply] += mix[action] * size * (terms + len(mix) + 8)
         worst = 0.0
         for reply in range(replies):
-            total = error = 0.0
-            for action in range(len(mix)):
-                if mix[action] > 0.0:
-                    pair = game.pair_start[state] + action * own_stride + reply * reply_stride
-                    gain, size, terms = _gain(game, pair, values, origin)
-                    total += mix[action] * gain
-                    error += mix[action] * size * (terms + len(mix) + 8)
+            total, error = totals[reply], errors[reply]
             loss = ROUNDING * error - sign * total + (SMALLEST if 0.0 < error < 1e-280 else 0.0)
             worst = max(worst, loss) if loss == loss else math.inf
         # This covers sums of probabilities that miss 1 by rounding, and the final subtraction.
@@ -79,13 +90,25 @@ def _fill_shortfalls(
 def _gain(game: GameArrays, pair: int, values: Floats, origin: float) -> tuple[float, float, int]:
     """Return Q[v] - origin for one pair, the sum of its terms' sizes, and their number."""
     probabilities, targets = outcomes(game, pair)
-    future = size = other_future = other_size = 0.0
-    for k in range(len(targets)):
+    future, size, done = 0.0, 0.0, 0
+    if game.dense:
+        future, size, done = _whole_lanes(probabilities, values, origin)
+    for k in range(max(done, 0), len(targets)):
         term = probabilities[k] * (values[targets[k]] - origin)
-        # Two sums take turns, so that neither addition waits for the one before.
-        future, other_future = other_future + term, future
-        size, other_size = other_size + abs(term), size
-    future, size = future + other_future, size + other_size
-    reward, decay = game.reward[pair], (1.0 - game.discount) * origin
+        future, size = future + term, size + abs(term)
+    reward, decay = window(game.reward, pair, 1)[0], (1.0 - game.discount) * origin
     size = abs(reward) + abs(decay) + game.discount * size
     return reward - decay + game.discount * future, size, len(targets)
+
+
+@routine
+def _whole_lanes(probabilities: Floats, values: Floats, origin: float) -> tuple[float, float, int]:
+    """Sum all but the last few terms of a dense line. The error bound suits any order."""
+    chances, ahead = as_lanes(probabilities), as_lanes(values)
+    futures = sizes = future = size = 0.0
+    for k in range(len(chances)):
+        terms = chances[k] * (ahead[k] - origin)
+        futures, sizes = futures + terms, sizes + abs(terms)
+    for lane in range(LANES):
+        future, size = future + in_lane(futures, lane), size + in_lane(sizes, lane)
+    return future, size, LANES * len(chances)

@@ -6,13 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from zerosum.kernels.arrays import Flags, Floats, GameArrays, Indices, Integers, signed
+from zerosum.kernels.arrays import Flags, Floats, GameArrays, Indices, Integers, outcomes, signed
 from zerosum.kernels.graph import Groups
-from zerosum.kernels.jit import routine
-from zerosum.kernels.threads import MOST_THREADS, in_pieces
+from zerosum.kernels.jit import routine, vectorised
+from zerosum.kernels.threads import in_pieces, scratch_by_thread
 from zerosum.kernels.vectors import fill
+from zerosum.kernels.views import extent, prefetch, split, window
 
 SLOTS = 256
+AHEAD = 48
+"""A row is read so many entries ahead, so `goes_to` has that many to spare."""
 THIN = 6
 """Up to this many entries a row, a better preconditioner saves more than it costs."""
 
@@ -31,6 +34,7 @@ class Chain(NamedTuple):
     """At each piece's first position: whether its rows are short."""
     scratch: Integers
     slots: Integers
+    """For each thread, a hash table of targets, and then the columns that a state plays."""
     dense: bool
     """Whether each row lists every position, and `goes_to` is unused."""
 
@@ -43,13 +47,13 @@ def empty_chain(game: GameArrays) -> Chain:
     return Chain(
         start,
         stop,
-        np.empty(room, np.uint32),
+        np.empty(room + AHEAD, np.uint32),
         np.empty(room),
         np.empty(states),
         visit,
         np.empty(states, np.bool_),
         np.empty((2, states), np.int64),
-        np.empty((MOST_THREADS, SLOTS), np.int64),
+        scratch_by_thread(SLOTS + int(np.diff(game.column_start).max())).view(np.int64),
         game.dense,
     )
 
@@ -68,7 +72,8 @@ def build_chain(
 ) -> None:
     """Overwrite the rows from `first` to `last`. Moves that leave the group are dropped."""
     inside, beyond = groups.start[group], groups.start[group + 1]
-    goes_to, weight, slots = chain.goes_to, chain.weight, chain.slots[worker]
+    goes_to, weight = chain.goes_to, chain.weight
+    slots, support = split(chain.slots[worker], SLOTS)
     fill(slots, -1)
     origin = (
         first * beyond
@@ -78,24 +83,28 @@ def build_chain(
     used, merging, whole = origin, True, len(groups.cyclic) == 1
     for position in range(first, last):
         state = groups.order[position]
-        mix = column[game.column_start[state] : game.column_start[state + 1]]
+        x = window(row, *extent(game.row_start, state))
+        y = window(column, *extent(game.column_start, state))
         begin, stay, pair = used, 0.0, signed(game.pair_start[state])
         if game.dense:
             used += beyond
             fill(weight[begin:used], 0.0)
-        for chance in row[game.row_start[state] : game.row_start[state + 1]]:
-            for j in range(len(mix) if chance > 0.0 else 0):
-                both, entry = chance * mix[j], game.outcome_start[np.uint32(pair + j)]
-                if both > 0.0 and game.dense:
-                    _add_multiple(weight[begin:used], both, game.probability[entry:])
+        replies = 0
+        for j in range(len(y)):
+            window(support, replies, 1)[0] = j
+            replies += y[j] > 0.0
+        for i in range(len(x)):
+            for j in window(support, 0, replies if x[i] > 0.0 else 0):
+                both = x[i] * window(y, j, 1)[0]
+                chances, targets = outcomes(game, pair + i * len(y) + j)
+                prefetch(chances, 256)  # The processor cannot foresee reads that skip about.
+                prefetch(targets, 256)
+                if game.dense:
+                    _add_multiple(weight[begin:used], both, chances)
                     continue
-                stop = game.outcome_start[np.uint32(pair + j + 1)] if both > 0.0 else entry
-                while entry < stop:
-                    target, share = game.target[entry], both * game.probability[entry]
-                    target, entry = (
-                        target if whole else groups.position[target],
-                        np.uint32(entry + 1),
-                    )
+                for k in range(len(chances)):
+                    target = targets[k] if whole else groups.position[targets[k]]
+                    share = both * chances[k]
                     if merging:  # A small hash table catches most repeats; the rest do no harm.
                         slot = slots[target & (SLOTS - 1)]
                         if target == position:
@@ -107,7 +116,6 @@ def build_chain(
                         slots[target & (SLOTS - 1)] = used if inside <= target < beyond else -1
                     goes_to[np.uint32(used)], weight[np.uint32(used)] = target, share
                     used += np.uint32(target - inside) < beyond - inside
-            pair += len(mix)
         chain.start[position], chain.stop[position], chain.stay[position] = begin, used, stay
         chain.visit[position] = position
         # Where targets seldom repeat, looking for repeats costs more than it saves.
@@ -117,7 +125,7 @@ def build_chain(
         _visit_successors_first(first, last, chain)
 
 
-@routine
+@vectorised
 def _add_multiple(total: Floats, factor: float, terms: Floats) -> None:
     for k in range(len(total)):
         total[k] += factor * terms[k]

@@ -5,6 +5,9 @@ that is a plain backup, which is slow but sure. As h, the *reach*, grows, it bec
 which is fast but can cycle. The *surprise* of a step is how far the new residuals are from the
 linear prediction, as a share of the old ones. The reach is steered to keep it near a *nerve* that
 starts at 1, and drops whenever the residuals rise.
+
+In a *closed* group, which play never leaves, adding k to every value adds γ k to T v and changes no
+policy. So the residuals' mean is removed at no cost, and the steps need only mend the rest.
 """
 
 from __future__ import annotations
@@ -53,6 +56,7 @@ def find_fixed_point(
     """Move `point` until no residual is above `goal` or the rounding error. False: it gave up."""
     before = groups.outcomes_before[groups.start]
     group, found, problem = 0, True, (game, groups, point, workspace, goal)
+    at_zero = not point.values.any()
     while group < len(groups.cyclic):
         # Many small groups go in compiled batches, short enough for Ctrl-C to get through.
         stop = int(before.searchsorted(before[group] + OUTCOMES_PER_PIECE)) - 1
@@ -63,7 +67,7 @@ def find_fixed_point(
         outcomes = int(before[group + 1] - before[group])
         first, last, pieces = cut(int(groups.start[group]), int(groups.start[group + 1]), outcomes)
         settle = _settle if pieces > 1 else _compiled_settle
-        found &= settle((first, last, pieces - 1), group, *problem)
+        found &= settle((first, last, pieces - 1), group, *problem, at_zero and group == 0)
         group += 1
     return found
 
@@ -76,7 +80,21 @@ def _accept(
         start[position], source[position] = point.values[order[position]], point.residual[position]
 
 
-@in_pieces(threads_from=LIGHT)
+@in_pieces(sum, max, threads_from=LIGHT)
+def _centre(
+    first: int, last: int, worker: int, order: Indices, point: Point, mean: float, discount: float
+) -> tuple[float, float]:
+    """Shift the values to take `mean` off every residual. Return the sum and the largest left."""
+    total, largest, shift = 0.0, 0.0, mean / (1 - discount)
+    for position in range(first, last):
+        point.values[order[position]] += shift
+        left = point.residual[position] = point.residual[position] - mean
+        total, largest = total + abs(left), max(largest, abs(left))
+    blur = 4 * ROUNDING * abs(shift)  # The shift is rounded, and so were the values before it.
+    return total + blur * (last - first), largest + blur
+
+
+@in_pieces(sum, threads_from=LIGHT)
 def _move(
     first: int,
     last: int,
@@ -86,19 +104,33 @@ def _move(
     start: Floats,
     step: Floats,
     unit: float,
-) -> None:
+) -> tuple[float]:
+    """Return the sum of the moves."""
+    net = 0.0
     for position in range(first, last):
         values[order[position]] = start[position] + unit * step[position]
+        net += unit * step[position]
+    return (net,)
 
 
 @in_pieces(sum, threads_from=LIGHT)
 def _surprise(
-    first: int, last: int, worker: int, residual: Floats, vectors: Floats, unit: float, reach: float
+    first: int,
+    last: int,
+    worker: int,
+    residual: Floats,
+    vectors: Floats,
+    unit: float,
+    reach: float,
+    drift: float,
 ) -> tuple[float]:
-    """Return how far the residuals are from (d - r) / (h - 1), their value if T were linear."""
+    """Return how far the residuals are from (d - r) / (h - 1), their value if T were linear.
+
+    `drift` is the mean of d, where centring has taken that out.
+    """
     total, share = 0.0, 1.0 / (reach - 1.0)
     for position in range(first, last):
-        expected = share * (unit * vectors[SOLUTION, position] - vectors[SOURCE, position])
+        expected = share * (unit * vectors[SOLUTION, position] - vectors[SOURCE, position] - drift)
         total += abs(residual[position] - expected)
     return (total,)
 
@@ -111,6 +143,7 @@ def _settle(
     point: Point,
     workspace: Workspace,
     goal: float,
+    at_zero: bool,
 ) -> bool:
     """Find the fixed point in one group, given the values of the groups before it."""
     chain, vectors, start = workspace
@@ -120,12 +153,17 @@ def _settle(
     useful_reach = 1.0 / max(1.0 - game.discount, 1e-6)
     norm = unit = record = math.inf
     accuracy, most_growth, nerve, stalled = 0.05, 8.0, 1.0, 0
-    trusted, stale = True, True
+    trusted, stale, drift = True, True, 0.0
+    closed, states = group < groups.closed, span[1] - span[0]
     for count in range(MOST_SWEEPS):
-        total, largest, scale = sweep(*span, game, groups.order, point, goal / 4)
+        total, largest, scale, net = sweep(*span, game, groups.order, point, goal / 4, at_zero)
+        at_zero = False
         if not total < math.inf:  # The linear solver broke down.
             total, largest, scale = math.inf, math.inf, 0.0
-        if groups.cyclic[group] and largest <= max(goal, 2 * ROUNDING * scale):
+        settled = max(goal, 2 * ROUNDING * scale)
+        if closed and settled < largest < math.inf:
+            total, largest = _centre(*span, groups.order, point, net / states, game.discount)
+        if groups.cyclic[group] and largest <= settled:
             return True
         stalled, record = (0, largest) if largest < 0.9 * record else (stalled + 1, record)
         # The longer nothing improves, the more of the residual is put down to rounding.
@@ -136,7 +174,9 @@ def _settle(
 
         surprise = 0.0 if total < math.inf else math.inf
         if not trusted and total < math.inf:
-            surprise = _surprise(*span, point.residual, vectors, unit, reach)[0] / (nerve * norm)
+            surprise = _surprise(*span, point.residual, vectors, unit, reach, drift)[0] / (
+                nerve * norm
+            )
             nerve = max(0.8 * nerve, 0.02) if total > norm else min(1.03 * nerve, 1.0)
         if total < norm or surprise < MOST_SURPRISE:
             if norm < math.inf:
@@ -162,8 +202,11 @@ def _settle(
         enough = max(
             1e-8 if linear else accuracy, min(0.05, (0.1 if linear else 1e-3) * goal / unit)
         )
-        solved = solve_chain(span, chain, vectors, game.discount * (1 - 1 / reach), unit, enough)
-        _move(*span, groups.order, point.values, start, vectors[SOLUTION], unit)
+        solved = solve_chain(
+            span, chain, vectors, game.discount * (1 - 1 / reach), unit, enough, closed
+        )
+        moved = _move(*span, groups.order, point.values, start, vectors[SOLUTION], unit)[0]
+        drift = moved / states if closed else 0.0
         # Against a fixed policy, Newton's method is policy iteration, which cannot cycle.
         trusted = solved and not contested
     _move(*span, groups.order, point.values, start, start, 0.0)
@@ -187,5 +230,7 @@ def settle_groups(
     found = True
     for group in range(first, last):
         span = (groups.start[group], groups.start[group + 1], 0)
-        found &= _compiled_settle(span, group, game, groups, point, workspace, goal)
+        found &= _compiled_settle(
+            span, group, game, groups, point, workspace, goal, np.bool_(False)
+        )
     return found

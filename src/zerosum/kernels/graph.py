@@ -23,6 +23,8 @@ class Groups(NamedTuple):
     cyclic: Flags
     outcomes_before: Integers
     """For each position, the outcomes of all the states before it."""
+    closed: int
+    """If the game never ends, the number of first groups that play cannot leave. Otherwise 0."""
 
 
 def find_groups(game: GameArrays) -> Groups:
@@ -30,6 +32,9 @@ def find_groups(game: GameArrays) -> Groups:
     states = len(game.pair_start) - 1
     position = np.arange(states + 1, dtype=np.uint32)
     before = game.outcome_start[game.pair_start].astype(np.int64)
+    ends = (
+        game.probability[states :: states + 1].any() if game.dense else game.target.max() == states
+    )
     if not game.dense:
         level, component, *scratch = np.zeros((7, states + 1), np.int64)
         if not _label_components(game.target, before, level, component, *scratch):
@@ -38,8 +43,11 @@ def find_groups(game: GameArrays) -> Groups:
             position[order] = np.arange(states)
             start = np.flatnonzero(np.diff(key[order], prepend=-1, append=-1))
             before[1:] = np.cumsum(np.diff(before)[order])
-            return Groups(order, position, start, component[order[start[:-1]]] > 0, before)
-    return Groups(position[:states], position, np.array([0, states]), np.array([True]), before)
+            leaders = order[start[:-1]]
+            closed = 0 if ends else int((level[leaders] == 1).sum())
+            return Groups(order, position, start, component[leaders] > 0, before, closed)
+    whole = np.array([0, states])
+    return Groups(position[:states], position, whole, np.array([True]), before, int(not ends))
 
 
 @kernel

@@ -15,7 +15,7 @@ from types import FunctionType
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.extending import register_jitable
+from numba.extending import lower_builtin, register_jitable, type_callable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -25,6 +25,12 @@ OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 def rule(function: Function) -> Function:
     """Let compiled code call `function`, inlined. From Python it stays a plain function."""
     register_jitable(**OPTIONS, forceinline=True)(function)
+    return function
+
+
+def fused(function: Function) -> Function:
+    """Like `rule`, with products free to join their sums unrounded. Never in a certificate."""
+    register_jitable(**OPTIONS, forceinline=True, fastmath={"contract"})(function)
     return function
 
 
@@ -57,6 +63,16 @@ def kernel(function: Function, *callees: Callable[..., Any]) -> Function:
         with suppress(RuntimeError):  # No folder is writable: compile in each process.
             compiled.enable_caching()
     return cast(Function, compiled)
+
+
+def compiled_as(function: Any, typer: Callable[..., Any], *accepted: Any) -> Callable[[Any], Any]:
+    """Let compiled code call `function`, as the LLVM instructions that the decorated one emits.
+
+    `typer` maps the arguments' types to a signature, or to None if they are not for this version.
+    The emitter gets the context, the builder, that signature and the arguments.
+    """
+    type_callable(function)(lambda context: typer)
+    return lower_builtin(function, *accepted)  # type: ignore[no-any-return]
 
 
 @cache

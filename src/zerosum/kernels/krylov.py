@@ -2,7 +2,8 @@
 
 Let L and U be the parts of c P before and after the diagonal, in the order of `Chain.visit`. The
 preconditioner M of a thin chain is (D - L) D⁻¹ (D - U) (incomplete LU on the diagonal), which is
-exact on lines and trees. A thick chain mixes fast, and its diagonal will do.
+exact on lines and trees. A thick chain mixes fast, and its diagonal will do. If it is also closed,
+its one slow direction is the constant vector, which taking the mean off P x removes.
 
 SciPy's solvers cannot be called from compiled code, where they would have to run for each of a
 game's components, and they use one thread.
@@ -14,16 +15,20 @@ import math
 
 import numpy as np
 
-from zerosum.kernels.arrays import Floats
-from zerosum.kernels.chain import THIN, Chain
+from zerosum.kernels.arrays import Floats, signed
+from zerosum.kernels.backup import dense_mean
+from zerosum.kernels.chain import AHEAD, THIN, Chain
 from zerosum.kernels.jit import routine, rule, vectorised
 from zerosum.kernels.threads import Cuts, in_pieces
-from zerosum.kernels.vectors import copy
+from zerosum.kernels.vectors import copy, fill
+from zerosum.kernels.views import prefetch, window
 
 SOURCE, SOLUTION, ZERO, SHADOW, RESIDUAL, SEARCH, IMAGE, CORRECTION, INVERSE, RELAXED = range(10)
 """The rows of `vectors`. The caller writes b to SOURCE and reads d from SOLUTION."""
 
 MOST_ITERATIONS = 200
+CACHED_STATES = 40_000
+"""A longer vector leaves the core's own cache, so its entries are asked for ahead of time."""
 
 
 def empty_vectors(states: int) -> Floats:
@@ -34,11 +39,11 @@ def empty_vectors(states: int) -> Floats:
     return vectors
 
 
-@in_pieces()
+@in_pieces(max)
 def _factorise(
     first: int, last: int, worker: int, chain: Chain, vectors: Floats, factor: float
-) -> None:
-    """Clear the iterates, and overwrite INVERSE with 1 / D."""
+) -> tuple[float]:
+    """Clear the iterates, and overwrite INVERSE with 1 / D. Return 1 if the piece is thin."""
     inverse = vectors[INVERSE]
     for position in range(first, last):
         vectors[SOLUTION, position] = vectors[SEARCH, position] = vectors[IMAGE, position] = 0.0
@@ -52,6 +57,7 @@ def _factorise(
                     both = chain.weight[entry] * chain.weight[back] * inverse[other]
                     pivot -= factor * factor * both * (chain.goes_to[back] == position)
         inverse[position] = 1.0 / pivot
+    return (1.0 * chain.thin[first],)
 
 
 @rule
@@ -68,22 +74,25 @@ def _expected(
     return total
 
 
-@vectorised
+@routine
 def _multiply(chain: Chain, first: int, last: int, given: Floats, result: Floats) -> None:
     """Overwrite some rows of `result` with P times `given`, leaving out the diagonal."""
+    far = len(given) > CACHED_STATES
     for position in range(first, last):
-        weight = chain.weight[chain.start[position] : chain.stop[position]]
-        goes_to, total = chain.goes_to[chain.start[position] :], 0.0
+        start = signed(chain.start[position])
+        weight = window(chain.weight, start, chain.stop[position] - start)
         if chain.dense:
-            for entry in range(len(weight)):
-                total += weight[entry] * given[entry]
-        else:
-            for entry in range(len(weight)):
-                total += weight[entry] * given[goes_to[entry]]
-        result[position] = total
+            result[position] = dense_mean(weight, given, 0.0)
+            continue
+        goes_to, total, other = window(chain.goes_to, start, len(weight)), 0.0, 0.0
+        for entry in range(len(weight)):
+            if far:
+                prefetch(given, window(goes_to, entry + AHEAD, 1)[0])
+            total, other = other + weight[entry] * given[goes_to[entry]], total
+        result[position] = total + other
 
 
-@in_pieces(sum, sum)
+@in_pieces(sum, sum, sum)
 def _relax(
     first: int,
     last: int,
@@ -92,20 +101,26 @@ def _relax(
     vectors: Floats,
     factor: float,
     source_scale: float,
+    lift: float,
     rows: tuple[int, int, int],
-) -> tuple[float, float]:
-    """Set one row to M⁻¹ (A x - `source_scale` b), x being another. Dot it as `_mix` does."""
+) -> tuple[float, float, float]:
+    """Set one row to M⁻¹ (A x - `source_scale` b), x being another. Sum it as `_mix` does.
+
+    `lift` is taken off every entry of P x.
+    """
     result, given, relaxed = vectors[rows[0]], vectors[rows[1]], vectors[RELAXED]
     piece, inverse = slice(first, last), vectors[INVERSE]
     thin = chain.thin[first]
     copy(given[piece], relaxed[piece])
-    if not thin:
+    if rows[1] == ZERO:
+        fill(result[piece], 0.0)
+    elif not thin:
         _multiply(chain, first, last, given, result)
     for position in chain.visit[piece]:
         if thin:
             result[position] = _expected(chain, position, first, last, vectors, rows[1])
         own = (1.0 - factor * chain.stay[position]) * given[position]
-        change = source_scale * vectors[SOURCE, position] - own + factor * result[position]
+        change = source_scale * vectors[SOURCE, position] - own + factor * (result[position] - lift)
         relaxed[position] += change * inverse[position]
     for turn in range(last - 1 if thin else 0, first, -1):
         position = chain.visit[np.uint32(turn - 1)]
@@ -115,7 +130,7 @@ def _relax(
     return _mix(result[piece], (1.0, -1.0, 0.0), one, two, one, partner)
 
 
-@in_pieces(sum, sum, threads_from=200_000)
+@in_pieces(sum, sum, sum, threads_from=200_000)
 def _combine(
     first: int,
     last: int,
@@ -123,8 +138,8 @@ def _combine(
     vectors: Floats,
     weights: tuple[float, float, float],
     rows: tuple[int, int, int, int],
-) -> tuple[float, float]:
-    """Set one row to a weighted sum of three; dot it with the shadow and with itself."""
+) -> tuple[float, float, float]:
+    """Set one row to a weighted sum of three. Sum it as `_mix` does, with the shadow."""
     part = slice(first, last)
     one, two, three = vectors[rows[1], part], vectors[rows[2], part], vectors[rows[3], part]
     return _mix(vectors[rows[0], part], weights, one, two, three, vectors[SHADOW, part])
@@ -138,47 +153,62 @@ def _mix(
     two: Floats,
     three: Floats,
     partner: Floats,
-) -> tuple[float, float]:
-    """Overwrite `result` with a weighted sum. Return its dot with `partner` and with itself."""
-    across = squared = 0.0
+) -> tuple[float, float, float]:
+    """Overwrite `result` with a weighted sum. Return its dots with `partner`, itself and 1."""
+    across = squared = net = 0.0
     for i in range(len(result)):
         entry = weights[0] * one[i] + weights[1] * two[i] + weights[2] * three[i]
         result[i] = entry
         across += entry * partner[i]
         squared += entry * entry
-    return across, squared
+        net += entry
+    return across, squared, net
 
 
 @routine
 def solve_chain(
-    span: Cuts, chain: Chain, vectors: Floats, factor: float, unit: float, accuracy: float
+    span: Cuts,
+    chain: Chain,
+    vectors: Floats,
+    factor: float,
+    unit: float,
+    accuracy: float,
+    closed: bool,
 ) -> bool:
     """Solve for d / `unit` until the residual has shrunk by `accuracy`. Return whether it did.
 
     `factor` is c, and `unit` is about the size of b, which keeps the squares in range.
+    If play never leaves the chain (`closed`), d may be off by a constant.
     """
-    _factorise(*span, chain, vectors, factor)
-    overlap, size = _relax(*span, chain, vectors, factor, -1.0 / unit, (RESIDUAL, ZERO, SHADOW))
+    thin = _factorise(*span, chain, vectors, factor)[0] > 0.0
+    share = 1.0 / (span[1] - span[0]) if closed and not thin else 0.0
+    overlap, size, _ = _relax(
+        *span, chain, vectors, factor, -1.0 / unit, 0.0, (RESIDUAL, ZERO, SHADOW)
+    )
     goal = accuracy * accuracy * size
     momentum = damping = 0.0
     for _ in range(MOST_ITERATIONS):
         weights = (1.0, momentum, -momentum * damping)
-        _combine(*span, vectors, weights, (SEARCH, RESIDUAL, SEARCH, IMAGE))
-        slope, _ = _relax(*span, chain, vectors, factor, 0.0, (IMAGE, SEARCH, SHADOW))
+        _, _, net = _combine(*span, vectors, weights, (SEARCH, RESIDUAL, SEARCH, IMAGE))
+        slope, _, _ = _relax(
+            *span, chain, vectors, factor, 0.0, share * net, (IMAGE, SEARCH, SHADOW)
+        )
         if slope == 0.0 or overlap == 0.0:
             return False
         length = overlap / slope
-        _, size = _combine(*span, vectors, (1.0, -length, 0.0), (RESIDUAL, RESIDUAL, IMAGE, ZERO))
+        _, size, net = _combine(
+            *span, vectors, (1.0, -length, 0.0), (RESIDUAL, RESIDUAL, IMAGE, ZERO)
+        )
         damping = 0.0
         if size > goal:
             rows = (CORRECTION, RESIDUAL, RESIDUAL)
-            along, squared = _relax(*span, chain, vectors, factor, 0.0, rows)
+            along, squared, _ = _relax(*span, chain, vectors, factor, 0.0, share * net, rows)
             damping = along / squared if squared > 0.0 else 0.0
         _combine(*span, vectors, (1.0, length, damping), (SOLUTION, SOLUTION, SEARCH, RESIDUAL))
         if damping == 0.0:
             return size <= goal
         previous, weights = overlap, (1.0, -damping, 0.0)
-        overlap, size = _combine(*span, vectors, weights, (RESIDUAL, RESIDUAL, CORRECTION, ZERO))
+        overlap, size, _ = _combine(*span, vectors, weights, (RESIDUAL, RESIDUAL, CORRECTION, ZERO))
         if not goal < size < math.inf:
             return size <= goal
         momentum = overlap / previous * length / damping

@@ -8,13 +8,12 @@ from __future__ import annotations
 
 import math
 
-import numpy as np
-
 from zerosum.kernels.arrays import ROUNDING, Flags, Floats, Integers
 from zerosum.kernels.backup import action_payoffs
 from zerosum.kernels.jit import routine, rule
-from zerosum.kernels.simplex import pivot_to_optimum, read_basis
-from zerosum.kernels.vectors import best_index, copy, dot, fill, normalise
+from zerosum.kernels.lanes import choose, some
+from zerosum.kernels.simplex import pivot_to_optimum, read_basis, read_weights
+from zerosum.kernels.vectors import copy, copy_if, dot, extreme, fill, normalise, put_all_on
 from zerosum.kernels.views import split, window
 
 LAST_PAIR, LAST_BASIS, PURE, SIMPLEX, POLISH, RESCALED_SIMPLEX, LAST_POLISH = range(7)
@@ -25,12 +24,12 @@ def scratch_sizes(most_pairs: int, most_actions: int) -> tuple[int, int]:
     return most_pairs + 4 * most_actions + 2, most_actions
 
 
-@rule
+@routine
 def solve_stage(
     stage: Floats,
     row: Floats,
     column: Floats,
-    basis: Flags,
+    basis: Flags | None,
     slack: float,
     floats: Floats,
     labels: Integers,
@@ -39,42 +38,51 @@ def solve_stage(
 
     Return the pair's payoff, by how much its gap is still too large, and the size of the entries
     that it plays. Every candidate is measured on the original matrix, and each player keeps the
-    strategy that guarantees most.
+    strategy that guarantees most. A bundle of games has no `basis`, and stops after one simplex.
     """
     rows, actions = len(row), len(row) + len(column)
     weights, spare = split(floats, actions)
-    payoffs, spare = split(spare, actions)
-    (x, y), (row_payoffs, column_payoffs) = split(weights, rows), split(payoffs, rows)
+    x, y = window(weights, 0, rows), window(weights, rows, len(column))
+    row_payoffs, column_payoffs = window(spare, 0, rows), window(spare, rows, len(column))
     lower, upper = -math.inf, math.inf
     payoff = size = excess = 0.0
+    unsolved = True
     copy(row, x)
     copy(column, y)
-    for method in range(LAST_POLISH + 1):
-        if method != LAST_PAIR:
-            if method == PURE:
-                _best_pure_pair(stage, rows, weights, payoffs, basis)
-            elif method in (SIMPLEX, RESCALED_SIMPLEX):
-                width = upper - lower if method == RESCALED_SIMPLEX else 0.0
-                _run_simplex(stage, rows, lower, width, weights, basis, spare, labels)
-            elif not _equalise(stage, rows, basis, weights, spare, labels):
+    for method in range((SIMPLEX if basis is None else LAST_POLISH) + 1):
+        if method == PURE:
+            _best_pure_pair(stage, x, y)
+            if basis is not None:
+                for label in range(actions):
+                    basis[label] = weights[label] > 0.0
+        elif method in (SIMPLEX, RESCALED_SIMPLEX):
+            width = upper - lower if method == RESCALED_SIMPLEX else _widest(stage, x, y, lower)
+            basic, free = window(labels, 0, rows), window(labels, rows, len(column))
+            _run_simplex(stage, lower, width, weights, spare, basic, free)
+            if basis is not None:
+                read_basis(basic, free, basis)
+        elif method != LAST_PAIR:
+            if basis is None:
                 continue
-            if not (normalise(x) and normalise(y)):
+            if not _equalise(stage, rows, basis, weights, spare, labels):
                 continue
+        wanted = unsolved
+        if method not in (LAST_PAIR, PURE):
+            wanted = unsolved & normalise(x) & normalise(y)
         action_payoffs(stage, x, y, row_payoffs, column_payoffs)
-        guaranteed = column_payoffs[best_index(column_payoffs, -1.0)]
-        conceded = row_payoffs[best_index(row_payoffs, 1.0)]
-        if guaranteed > lower:
-            lower = guaranteed
-            copy(x, row)
-        if conceded < upper:
-            upper = conceded
-            copy(y, column)
-        if upper - lower > slack and method in (LAST_PAIR, PURE):
+        guaranteed, conceded = extreme(column_payoffs, -1.0)[1], extreme(row_payoffs, 1.0)[1]
+        surer, tighter = wanted & (guaranteed > lower), wanted & (conceded < upper)
+        lower, upper = choose(surer, guaranteed, lower), choose(tighter, conceded, upper)
+        if method != LAST_PAIR:
+            copy_if(surer, x, row)
+            copy_if(tighter, y, column)
+        unsolved = upper - lower > slack
+        if some(unsolved) and method in (LAST_PAIR, PURE):
             continue  # These seldom miss by mere rounding, so the allowance is not worth finding.
         payoff, size = payoff_and_size(stage, row, column)
-        excess = upper - lower - slack - 2 * actions * ROUNDING * size
-        if excess <= 0.0:
-            return payoff, 0.0, size
+        excess = max(upper - lower - slack - 2 * actions * ROUNDING * size, 0.0)
+        if not some(excess != 0.0):
+            break
     return payoff, excess, size
 
 
@@ -83,59 +91,58 @@ def payoff_and_size(stage: Floats, row: Floats, column: Floats) -> tuple[float, 
     """Return x' Q y and x' |Q| y."""
     payoff = size = 0.0
     for i in range(len(row)):
-        if row[i] > 0.0:
-            for j in range(len(column)):
-                term = row[i] * column[j] * stage[np.uint32(i * len(column) + j)]
-                payoff += term
-                size += abs(term)
+        line, total, sizes = window(stage, i * len(column), len(column)), 0.0, 0.0
+        for j in range(len(column)):
+            total, sizes = total + line[j] * column[j], sizes + abs(line[j]) * column[j]
+        payoff, size = payoff + row[i] * total, size + row[i] * sizes
     return payoff, size
 
 
-@routine
-def _best_pure_pair(stage: Floats, rows: int, weights: Floats, worst: Floats, basis: Flags) -> None:
+@rule
+def _best_pure_pair(stage: Floats, row: Floats, column: Floats) -> None:
     """Put all weight on the maximin row and the minimax column."""
-    columns = len(weights) - rows
-    row_worst, column_worst = split(worst, rows)
-    fill(column_worst, -math.inf)
-    for i in range(rows):
-        least = math.inf
-        for j in range(columns):
-            entry = stage[np.uint32(i * columns + j)]
-            least = entry if entry < least else least
-            column_worst[j] = entry if entry > column_worst[j] else column_worst[j]
-        row_worst[i] = least
-    best_row, best_column = best_index(row_worst, 1.0), rows + best_index(column_worst, -1.0)
-    for label in range(len(weights)):
-        basis[label] = label in (best_row, best_column)
-        weights[label] = basis[label]
+    for i in range(len(row)):
+        row[i] = extreme(window(stage, i * len(column), len(column)), -1.0)[1]
+    for j in range(len(column)):
+        most = stage[j]
+        for i in range(1, len(row)):
+            most = max(most, window(stage, i * len(column), len(column))[j])
+        column[j] = most
+    put_all_on(extreme(row, 1.0)[0], row)
+    put_all_on(extreme(column, -1.0)[0], column)
+
+
+@rule
+def _widest(stage: Floats, row: Floats, column: Floats, centre: float) -> float:
+    width = 0.0
+    for entry in range(len(row) * len(column)):
+        width = max(width, abs(stage[entry] - centre))
+    return width
 
 
 @rule
 def _run_simplex(
     stage: Floats,
-    rows: int,
     lower: float,
     width: float,
     weights: Floats,
-    basis: Flags,
     floats: Floats,
-    labels: Integers,
+    basic: Integers,
+    free: Integers,
 ) -> None:
-    """Solve from scratch, in units of `width` (0: the widest entry) above a value of `lower`."""
-    columns = len(weights) - rows
-    if width == 0.0:
-        for entry in range(rows * columns):
-            distance = abs(stage[entry] - lower)
-            width = distance if distance > width else width
-    lengths, table = split(floats, columns + 1)
-    for i in range(rows + 1):
-        line = window(table, i * (columns + 1), columns + 1)
-        for j in range(columns):
-            line[j] = 1.0 + ((stage[i * columns + j] - lower) / width if i < rows else 0.0)
-        line[columns] = 1.0 if i < rows else 0.0
-    basic, free = window(labels, 0, rows), window(labels, rows, columns)
-    pivot_to_optimum(table, basic, free, lengths, 1e-14)
-    read_basis(table, basic, free, weights, basis)
+    """Solve from scratch, in units of `width` above a value of at least `lower`."""
+    rows, columns = len(basic), len(free)
+    scores, table = split(floats, columns + 1)
+    for j in range(columns):
+        line, length = window(table, j * (rows + 1), rows + 1), 0.0
+        for i in range(rows):
+            entry = line[i] = 1.0 + (window(stage, i * columns, columns)[j] - lower) / width
+            length += entry * entry
+        line[rows], scores[j] = 1.0, 1.0 / (1.0 + length)
+    fill(window(table, columns * (rows + 1), rows), 1.0)
+    table[columns * (rows + 1) + rows] = 0.0
+    pivot_to_optimum(table, basic, free, weights, scores, 1e-14)
+    read_weights(table, basic, free, weights)
 
 
 @routine

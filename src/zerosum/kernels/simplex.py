@@ -1,102 +1,111 @@
 """The simplex method on a dense, condensed tableau.
 
 For a matrix M whose game has a positive value, it maximises Σ y subject to M y ≤ 1 and y ≥ 0.
-The tableau is [[M, 1], [1, 0]], flat. Labels say which variable each line stands for: row i of
-M is i, and column j is `rows + j`.
+The tableau is [[M, 1], [1, 0]], flat, column by column. Labels say which variable each line
+stands for: row i of M is i, and column j is `rows + j`.
 
-The code uses no float constant, so with a tolerance of 0 it also runs on exact fractions.
+No float constant enters the tableau, so with a tolerance of 0 the code also runs on exact
+fractions. It has no branch on one game's numbers, so it runs on `Lanes` too.
 """
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 from numpy.typing import NDArray
 
-from zerosum.kernels.arrays import Integers
-from zerosum.kernels.jit import routine
+from zerosum.kernels.arrays import Flags, Integers
+from zerosum.kernels.jit import routine, vectorised
+from zerosum.kernels.lanes import choose, some
+from zerosum.kernels.vectors import extreme
 from zerosum.kernels.views import window
 
 Numbers = NDArray[Any]
 
 
-@routine
+@vectorised
 def pivot_to_optimum(
-    table: Numbers, basic: Integers, free: Integers, lengths: Numbers, tolerance: Any
+    table: Numbers,
+    basic: Integers,
+    free: Integers,
+    factors: Numbers,
+    scores: Numbers,
+    tolerance: Any,
 ) -> None:
     """Overwrite `table` and the labels `basic` (rows) and `free` (columns) with an optimal basis.
 
-    The entering column is the steepest edge, whose squared `lengths` each pivot refreshes. Bland's
-    rule takes over if that drags on, and the pivots are capped, since rounding can make any rule
-    cycle. The caller must check the answer.
+    The entering column is the steepest edge, by `scores` that the caller starts and each pivot
+    refreshes. Bland's rule takes over if that drags on, and the pivots are capped, since rounding
+    can make any rule cycle. The caller must check the answer. `factors` has room for a column.
     """
     rows, columns = len(basic), len(free)
-    width = columns + 1
-    objective = window(table, rows * width, width)
+    height, zero = rows + 1, 0 * tolerance
+    rooms = window(table, columns * height, height)
     for i in range(rows):
         basic[i] = i
     for j in range(columns):
         free[j] = rows + j
-        lengths[j] = 1
     for count in range(50 * (rows + columns)):
-        bland = count > 10 * (rows + columns)
-        entering, best = -1, 0 * tolerance
-        for j in range(columns):
-            if objective[j] > tolerance:
-                score = rows + columns - free[j] if bland else objective[j] ** 2 / lengths[j]
-                if score > best:
-                    entering, best = j, score
-        if entering < 0:
+        entering, steepest = extreme(window(scores, 0, columns), 1.0)
+        if not some(steepest > 0):
             return
+        bland = count > 10 * (rows + columns)
+        for i in range(height):
+            factors[i] = window(table, i, len(table) - i)[entering * height]
 
         # Harris's ratio test: among the rows that nearly block first, take the largest pivot.
-        reach = -1 + 0 * tolerance
+        reach = math.inf
         for i in range(rows):
-            entry, room = table[i * width + entering], table[i * width + columns]
-            if entry > tolerance and (reach < 0 or room + tolerance < reach * entry):
-                reach = ((room if room > 0 else 0) + tolerance) / entry
-        leaving, best = -1, 0 * tolerance
+            blocks, room = factors[i] > tolerance, max(rooms[i], zero) + tolerance
+            reach = min(reach, choose(blocks, room / choose(blocks, factors[i], 1), math.inf))
+        leaving, best, reach = 0, zero, choose(steepest > 0, reach + reach * tolerance, -math.inf)
         for i in range(rows):
-            entry, room = table[i * width + entering], table[i * width + columns]
-            if entry > tolerance and room / entry <= reach:
-                score = rows + columns - basic[i] if bland else entry
-                if score > best:
-                    leaving, best = i, score
-        if leaving < 0:
+            score = rows + columns - basic[i] if bland else factors[i]
+            score = choose((factors[i] > tolerance) & (rooms[i] <= reach * factors[i]), score, zero)
+            leaving, best = choose(score > best, i, leaving), max(best, score)
+        if not some(best > 0):
             return
 
-        pivot_line = window(table, leaving * width, width)
-        inverse = 1 / pivot_line[entering]
-        pivot_line[entering] = 1
-        for j in range(width):
-            pivot_line[j] *= inverse
-            lengths[j] = 1 + pivot_line[j] * pivot_line[j]
-        for i in range(rows + 1):
-            if i != leaving:
-                line = window(table, i * width, width)
-                factor = line[entering]
-                line[entering] = 0
-                for j in range(width):
-                    entry = line[j] - factor * pivot_line[j]
-                    line[j] = entry
-                    lengths[j] += entry * entry
-        basic[leaving], free[entering] = free[entering], basic[leaving]
+        # Lanes that have finished get a pivot that changes nothing.
+        left, entered = basic[leaving], free[entering]
+        basic[leaving], free[entering] = (
+            choose(best > 0, entered, left),
+            choose(best > 0, left, entered),
+        )
+        inverse = choose(best > 0, 1 / choose(best > 0, factors[leaving], 1), 0)
+        entering = choose(best > 0, entering, -1)
+        for j in range(columns + 1):
+            line, kept = window(table, j * height, height), choose(j == entering, 0, 1 + zero)
+            old = line[leaving]
+            pivot = choose(j == entering, 1, old) * inverse
+            length = 1.0 + pivot * pivot
+            for i in range(height):
+                entry = line[i] = kept * line[i] - pivot * factors[i]
+                length += entry * entry
+            gain = line[rows]
+            line[leaving] = choose(best > 0, pivot, old)
+            score = rows + columns - free[min(j, columns - 1)] if bland else gain * gain / length
+            scores[j] = choose(gain > tolerance, score, 0)
 
 
 @routine
-def read_basis(
-    table: Numbers, basic: Integers, free: Integers, weights: Numbers, in_basis: NDArray[Any]
-) -> None:
-    """Overwrite `weights` and `in_basis`, rows first and then columns, from a final tableau.
+def read_weights(table: Numbers, basic: Integers, free: Integers, weights: Numbers) -> None:
+    """Overwrite `weights`, rows first and then columns, from a final tableau.
 
     Each player's weights are proportional to an optimal strategy.
     """
     rows, columns = len(basic), len(free)
-    for label in range(rows + columns):
-        weights[label], in_basis[label] = 0, False
     for i in range(rows):
-        if basic[i] >= rows:
-            weights[basic[i]], in_basis[basic[i]] = table[i * (columns + 1) + columns], True
+        weights[basic[i]] = choose(basic[i] >= rows, table[columns * (rows + 1) + i], 0)
     for j in range(columns):
-        if free[j] < rows:
-            weights[free[j]], in_basis[free[j]] = -table[rows * (columns + 1) + j], True
+        weights[free[j]] = choose(free[j] < rows, -table[j * (rows + 1) + rows], 0)
+
+
+@routine
+def read_basis(basic: Integers, free: Integers, in_basis: Flags) -> None:
+    """Overwrite `in_basis`, rows first and then columns."""
+    for label in basic:
+        in_basis[label] = label >= len(basic)
+    for label in free:
+        in_basis[label] = label < len(basic)

@@ -13,7 +13,9 @@ from functools import cache
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.extending import overload
+from numpy.typing import NDArray
 
 from zerosum.kernels.jit import OPTIONS, kernel
 
@@ -42,6 +44,15 @@ def thread_count() -> int:
     except ValueError:  # Never set. Asking Numba would start OpenMP, which breaks forking.
         return most
     return min(int(numba.get_num_threads()), most)
+
+
+def scratch_by_thread(length: int) -> NDArray[np.float64]:
+    """Return at least `length` floats for each worker, on cache lines that nothing else uses."""
+    line = 16  # Processors fetch lines of 64 bytes in pairs.
+    length += -length % line
+    memory = np.empty(MOST_THREADS * length + line)
+    first = -memory.ctypes.data // memory.itemsize % line
+    return memory[first : first + MOST_THREADS * length].reshape(MOST_THREADS, length)
 
 
 def cut(first: int, last: int, outcomes: int) -> Span:

@@ -9,12 +9,12 @@ from __future__ import annotations
 from typing import Any, TypeVar
 
 import numpy as np
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import lower_builtin, type_callable
 from numpy.typing import NDArray
 
-from zerosum.kernels.jit import rule
+from zerosum.kernels.jit import compiled_as, rule
 
 Vector = TypeVar("Vector", bound=NDArray[Any])
 
@@ -33,8 +33,8 @@ def split(vector: Vector, length: int) -> tuple[Vector, Vector]:
 @rule
 def extent(start: NDArray[np.uint32], owner: int) -> tuple[int, int]:
     """Return where one owner's entries start and their number, given where each owner's start."""
-    first = np.int64(start[np.uint32(owner)])
-    return first, start[np.uint32(owner + 1)] - first  # type: ignore[return-value]
+    first = window(start, owner, 2)[0] + 0
+    return first, window(start, owner, 2)[1] - first
 
 
 def local_floats(length: int) -> NDArray[np.float64]:
@@ -42,37 +42,57 @@ def local_floats(length: int) -> NDArray[np.float64]:
     return np.empty(length)
 
 
-@type_callable(window)  # type: ignore[untyped-decorator]
-def _type_window(context: Any) -> Any:
-    return lambda vector, start, length: vector if getattr(vector, "layout", "") == "C" else None
+def prefetch(vector: NDArray[Any], index: int) -> None:
+    """Ask the processor to start loading an entry that will soon be read. Any index is safe."""
 
 
-@lower_builtin(window, types.Array, types.Integer, types.Integer)  # type: ignore[untyped-decorator]
-def _lower_window(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    kind = signature.return_type
-    start, length = (
-        context.cast(builder, arguments[k], signature.args[k], types.intp) for k in (1, 2)
-    )
-    data = context.make_array(kind)(context, builder, arguments[0]).data
-    return _vector(context, builder, kind, builder.gep(data, [start], inbounds=True), length)
+def vector_at(
+    context: Any, builder: Any, kind: Any, data: Any, length: Any, stride: int = 1
+) -> Any:
+    """Emit a one-dimensional array of `length` entries from `data`, `stride` entries apart."""
+    vector = context.make_array(kind)(context, builder)
+    size = context.get_abi_sizeof(context.get_data_type(kind.dtype))
+    vector.data, vector.nitems, vector.itemsize = data, length, length.type(size)
+    vector.shape = cgutils.pack_array(builder, [length])
+    vector.strides = cgutils.pack_array(builder, [length.type(size * stride)])
+    return vector._getvalue()
 
 
-@type_callable(local_floats)  # type: ignore[untyped-decorator]
-def _type_local_floats(context: Any) -> Any:
-    return lambda length: types.float64[::1] if isinstance(length, types.IntegerLiteral) else None
+def _type_window(vector: Any, start: Any, length: Any) -> Any:
+    plain = getattr(vector, "layout", "") == "C" and isinstance(start, types.Integer)
+    return vector(vector, types.intp, types.intp) if plain else None
 
 
-@lower_builtin(local_floats, types.IntegerLiteral)  # type: ignore[untyped-decorator]
-def _lower_local_floats(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+@compiled_as(window, _type_window, types.Array, types.Integer, types.Integer)
+def _window(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    kind, (vector, start, length) = signature.return_type, arguments
+    data = context.make_array(kind)(context, builder, vector).data
+    return vector_at(context, builder, kind, builder.gep(data, [start], inbounds=True), length)
+
+
+def _type_local_floats(length: Any) -> Any:
+    return types.float64[::1] if isinstance(length, types.IntegerLiteral) else None
+
+
+@compiled_as(local_floats, _type_local_floats, types.IntegerLiteral)
+def _local_floats(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     length = signature.args[0].literal_value
     data = cgutils.alloca_once(builder, context.get_data_type(types.float64), length)
+    data.align = 64
     size = context.get_constant(types.intp, length)
-    return _vector(context, builder, signature.return_type, data, size)
+    return vector_at(context, builder, signature.return_type, data, size)
 
 
-def _vector(context: Any, builder: Any, kind: Any, data: Any, length: Any) -> Any:
-    vector = context.make_array(kind)(context, builder)
-    size = context.get_constant(types.intp, np.dtype(kind.dtype.name).itemsize)
-    vector.data, vector.nitems, vector.itemsize = data, length, size
-    vector.shape, vector.strides = (cgutils.pack_array(builder, [own]) for own in (length, size))
-    return vector._getvalue()
+@compiled_as(
+    prefetch, lambda vector, index: types.none(vector, types.intp), types.Array, types.Integer
+)
+def _prefetch(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+    address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
+    read, keep, is_data = (cgutils.int32_t(own) for own in (0, 3, 1))
+    kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+    builder.call(
+        cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"),
+        [address, read, keep, is_data],
+    )
+    return context.get_dummy_value()

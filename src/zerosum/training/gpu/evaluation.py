@@ -38,7 +38,6 @@ class GpuEvaluator(Evaluator):
 
     def __init__(self, game: Game, resident: ResidentGame) -> None:
         super().__init__(game)
-        self._endless = _never_ends(game)
         self._policies, self._values = _working_arrays(game)
         self._policy_mirror, self._value_mirror = Mirror(self._policies), Mirror(self._values)
         policies = self._policy_mirror.on_device
@@ -83,7 +82,7 @@ class GpuEvaluator(Evaluator):
         residuals = []
         for latest, previous in self._values:
             change = latest[:-1] - previous[:-1]
-            if self._endless:  # A change common to all states is a geometric series: sum it.
+            if self.game.groups.closed:  # A change common to all states is a geometric series.
                 common = (change.min() + change.max()) / 2
                 latest[:-1] += common * self.game.discount / (1 - self.game.discount)
                 change -= common
@@ -123,10 +122,3 @@ def _working_arrays(game: Game) -> tuple[tuple[Floats, ...], tuple[Floats, ...]]
     arrays = game.arrays
     policies = np.zeros(arrays.row_start[-1]), np.zeros(arrays.column_start[-1])
     return policies, tuple(np.zeros((2, len(arrays.pair_start))) for _ in range(3))
-
-
-def _never_ends(game: Game) -> bool:
-    arrays, end = game.arrays, len(game.arrays.pair_start) - 1
-    if arrays.dense:
-        return not arrays.probability[end :: end + 1].any()
-    return bool(arrays.target.max() < end)

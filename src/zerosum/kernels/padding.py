@@ -1,0 +1,78 @@
+"""Small stage games of any shapes, solved as one bundle.
+
+Each is padded to the bundle's largest shape with copies of its last row and its last column. That
+changes no value, and weight on a copy belongs to the original.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from zerosum.kernels.arrays import Floats, Integers
+from zerosum.kernels.bundles import as_lanes
+from zerosum.kernels.jit import rule
+from zerosum.kernels.lanes import LANES, choose
+from zerosum.kernels.matrix_game import scratch_sizes, solve_stage
+from zerosum.kernels.views import split
+
+MOST_ENTRIES = 400
+"""A larger game fills the processor's vectors by itself, and gains more from its last basis."""
+
+
+class Side(NamedTuple):
+    """One player in a bundle of states."""
+
+    flat: Floats
+    """The policy in every state of the game."""
+    start: int
+    count: int
+    padded: int
+    """The largest `count` among the lanes."""
+
+
+def bundle_scratch_sizes(most_rows: int, most_columns: int) -> tuple[int, int]:
+    """Return how many floats and integers `solve_bundle` needs."""
+    pairs = min(most_rows * most_columns, MOST_ENTRIES)
+    actions = min(most_rows + most_columns, MOST_ENTRIES + 1)
+    floats, labels = scratch_sizes(pairs, actions)
+    return LANES * (pairs + actions + floats), LANES * labels
+
+
+@rule
+def solve_bundle(
+    matrices: Floats,
+    start: int,
+    rows: Side,
+    columns: Side,
+    slack: float,
+    floats: Floats,
+    labels: Integers,
+) -> tuple[float, float, float]:
+    """Do as `solve_stage`, to the game that lies in `matrices` from each lane's `start`."""
+    stage, spare = split(as_lanes(floats), rows.padded * columns.padded)
+    row, spare = split(spare, rows.padded)
+    column, spare = split(spare, columns.padded)
+    for i in range(rows.padded):
+        line = start + min(i, rows.count - 1) * columns.count
+        for j in range(columns.padded):
+            stage[i * columns.padded + j] = matrices[line + min(j, columns.count - 1)]
+    _pad(rows, row)
+    _pad(columns, column)
+    found = solve_stage(stage, row, column, None, slack, spare, as_lanes(labels))
+    _unpad(rows, row)
+    _unpad(columns, column)
+    return found
+
+
+@rule
+def _pad(side: Side, policy: Floats) -> None:
+    for i in range(side.padded):
+        policy[i] = choose(i < side.count, side.flat[side.start + min(i, side.count - 1)], 0.0)
+
+
+@rule
+def _unpad(side: Side, policy: Floats) -> None:
+    weight = 0.0
+    for i in range(side.padded):
+        weight = policy[i] + choose(i < side.count, 0.0, weight)
+        side.flat[side.start + min(i, side.count - 1)] = weight
