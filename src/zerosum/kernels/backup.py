@@ -5,7 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from zerosum.kernels.arrays import Floats, GameArrays, signed
-from zerosum.kernels.jit import fused, rule, vectorised
+from zerosum.kernels.jit import rule, vectorised
+from zerosum.kernels.lanes import multiply_add
 from zerosum.kernels.views import extent, window
 
 LONGEST_UNROLLED = 6
@@ -20,7 +21,7 @@ def dense_mean(probabilities: Floats, values: Floats, origin: float) -> float:
     return total
 
 
-@fused
+@rule
 def pair_value(game: GameArrays, pair: int, values: Floats, origin: float, each: int = 0) -> float:
     """Return Q[V] of one pair of actions, less `origin`.
 
@@ -37,16 +38,16 @@ def pair_value(game: GameArrays, pair: int, values: Floats, origin: float, each:
         for k in range(1, count if each else LONGEST_UNROLLED):
             if k == count:
                 break
-            future += probabilities[k] * (values[targets[k]] - origin)
+            future = multiply_add(probabilities[k], values[targets[k]] - origin, future)
         for k in range(count if each else LONGEST_UNROLLED, count):
-            future += probabilities[k] * (values[targets[k]] - origin)
+            future = multiply_add(probabilities[k], values[targets[k]] - origin, future)
     return _with_reward(game, pair, future, origin)
 
 
-@fused
+@rule
 def _with_reward(game: GameArrays, pair: int, future: float, origin: float) -> float:
     now = window(game.reward, pair, 1)[0] - (1.0 - game.discount) * origin
-    return float(now + game.discount * future)
+    return multiply_add(game.discount, future, now)
 
 
 @rule
@@ -80,7 +81,7 @@ def _fill_by_fours(
     return 4 * quarter
 
 
-@fused
+@rule
 def action_payoffs(
     stage: Floats, row: Floats, column: Floats, row_payoffs: Floats, column_payoffs: Floats
 ) -> float:
@@ -89,8 +90,8 @@ def action_payoffs(
     for i in range(len(row)):
         total, weight, line = 0.0, row[i], window(stage, i * len(column), len(column))
         for j in range(len(column)):
-            total += line[j] * column[j]
-            column_payoffs[j] = line[j] * weight + (column_payoffs[j] if i else 0.0)
+            total = multiply_add(line[j], column[j], total)
+            column_payoffs[j] = multiply_add(line[j], weight, column_payoffs[j] if i else 0.0)
         row_payoffs[i] = total
-        payoff += weight * total
+        payoff = multiply_add(weight, total, payoff)
     return payoff

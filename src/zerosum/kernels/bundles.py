@@ -1,13 +1,13 @@
-"""Reading and writing a *bundle* of states, one in each of the `Lanes`.
+"""Vectors of `Lanes`: the numbers of a *bundle* of states, woven so that the states take turns.
 
-Indexed by lanes, an array gives or takes one entry in each. A `window` that starts at lanes does so
-for every index. `in_lane` goes back to one state, for work that is too rare to do without branches.
-No index is checked, and none may be negative.
+Indexed by lanes, any vector gives or takes one entry in each. `in_lane` goes back to one state, for
+work that is too rare to do without branches. No index is checked, and none may be negative.
 """
 
 from __future__ import annotations
 
 import operator
+from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
@@ -19,81 +19,81 @@ from zerosum.kernels.jit import compiled_as
 from zerosum.kernels.lanes import LANES, Lanes, common_type, joined, parted
 from zerosum.kernels.views import vector_at, window
 
+INDICES = Lanes(types.int64)
 
-def as_lanes(vector: Any) -> Any:
-    """Return the memory of a vector of 64-bit numbers as a shorter vector of `Lanes`."""
+
+def as_lanes(vectors: Any) -> Any:
+    """Return a vector, or each in a tuple, as a shorter one of `Lanes` in the same memory."""
     raise NotImplementedError("Lanes exist only in compiled code.")
 
 
-def lane_count(value: Any) -> int:
-    """Return how many states `value` stands for."""
+def lane_count(number: Any) -> int:
+    """Return how many states `number` stands for."""
     return 1
 
 
 def in_lane(value: Any, lane: int) -> Any:
-    """Return one state's part of a number, a vector or a named tuple. Vectors come as views."""
+    """Return one state's part of a number, a vector or a tuple. Vectors come as views."""
     return value
 
 
-class Vectors(types.Type):  # type: ignore[misc]
-    """Numba's type for equally long vectors, one in each lane. If `woven`, they take turns."""
+class Woven(types.Type):  # type: ignore[misc]
+    """Numba's type for a vector of `Lanes`. Each lane's entry is stored as an `element`."""
 
-    def __init__(self, array: Any, woven: bool) -> None:
-        self.array, self.woven = array, woven
-        super().__init__(f"Vectors({array}, {woven})")
+    def __init__(self, element: Any) -> None:
+        self.element = element
+        super().__init__(f"Woven({element})")
 
 
-@register_model(Vectors)
+@register_model(Woven)
 class _Model(models.StructModel):  # type: ignore[misc]
-    def __init__(self, manager: Any, kind: Vectors) -> None:
-        starts = types.UniTuple(types.CPointer(kind.array.dtype), 1 if kind.woven else LANES)
-        super().__init__(manager, kind, [("starts", starts), ("length", types.intp)])
+    def __init__(self, manager: Any, kind: Woven) -> None:
+        fields = [("data", types.CPointer(kind.element)), ("length", types.intp)]
+        super().__init__(manager, kind, fields)
 
 
-INDICES = Lanes(types.int64)
-
-
-def _vectors(context: Any, builder: Any, kind: Vectors, starts: list[Any], length: Any) -> Any:
-    vectors = context.make_helper(builder, kind)
-    vectors.starts, vectors.length = cgutils.pack_array(builder, starts), length
-    return vectors._getvalue()
+def _woven_at(context: Any, builder: Any, kind: Woven, data: Any, length: Any) -> Any:
+    vector = context.make_helper(builder, kind)
+    vector.data, vector.length = data, length
+    return vector._getvalue()
 
 
 def _addresses(context: Any, builder: Any, kind: Any, vector: Any, index: Any) -> list[Any]:
     """Emit where each lane's entry lies."""
+    data = context.make_helper(builder, kind, vector).data
     indices = parted(builder, index) if isinstance(index.type, ir.VectorType) else [index] * LANES
-    if not isinstance(kind, Vectors):
-        starts = [context.make_array(kind)(context, builder, vector).data] * LANES
-    else:
-        starts = cgutils.unpack_tuple(builder, context.make_helper(builder, kind, vector).starts)
-        if kind.woven:
-            starts = [builder.gep(starts[0], [indices[0].type(lane)]) for lane in range(LANES)]
-            indices = [builder.mul(own, own.type(LANES)) for own in indices]
-    return [builder.gep(start, [own]) for start, own in zip(starts, indices, strict=True)]
+    if isinstance(kind, Woven):
+        indices = [
+            builder.add(builder.mul(own, own.type(LANES)), own.type(lane))
+            for lane, own in enumerate(indices)
+        ]
+    return [builder.gep(data, [own]) for own in indices]
+
+
+def _stored(kind: Any) -> Any:
+    return kind.element if isinstance(kind, Woven) else kind.dtype
 
 
 def _whole(context: Any, builder: Any, signature: Any, first_address: Any) -> Any:
-    """Emit a pointer to all the lanes of an entry if they lie side by side; or return None."""
+    """Emit a pointer to all the lanes of an entry, if one instruction can move them."""
     kind, index = signature.args[:2]
-    if not getattr(kind, "woven", False) or index == INDICES:
+    if index == INDICES or kind.element not in (types.float64, types.int64):
         return None
-    entry = context.get_data_type(Lanes(kind.array.dtype))
-    return builder.bitcast(first_address, entry.as_pointer())
+    return builder.bitcast(first_address, context.get_data_type(Lanes(kind.element)).as_pointer())
 
 
 def _type_read(vector: Any, index: Any) -> Any:
-    if isinstance(vector, Vectors):
-        return Lanes(vector.array.dtype)(vector, common_type(index))
-    return Lanes(vector.dtype)(vector, index) if index == INDICES else None
+    if isinstance(vector, Woven) or (isinstance(vector, types.Array) and index == INDICES):
+        return Lanes(_stored(vector))(vector, common_type(index))
+    return None
 
 
-@compiled_as(operator.getitem, _type_read, types.Array, Lanes)
+@compiled_as(operator.getitem, _type_read, (types.Array, Lanes), (Woven, types.Any))
 def _read(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    kind, widened = signature.args[0], signature.return_type.element
-    addresses = _addresses(context, builder, kind, *arguments)
+    addresses = _addresses(context, builder, signature.args[0], *arguments)
     if whole := _whole(context, builder, signature, addresses[0]):
         return builder.load(whole, align=8)
-    stored = getattr(kind, "array", kind).dtype
+    stored, widened = _stored(signature.args[0]), signature.return_type.element
     entries = [context.unpack_value(builder, stored, own) for own in addresses]
     return joined(builder, [context.cast(builder, own, stored, widened) for own in entries])
 
@@ -103,87 +103,86 @@ def _type_write(vector: Any, index: Any, value: Any) -> Any:
     return read and types.none(*read.args, read.return_type)
 
 
-@compiled_as(operator.setitem, _type_write, types.Array, Lanes, Lanes)
+@compiled_as(operator.setitem, _type_write, (types.Array, Lanes, Lanes), (Woven, types.Any, Lanes))
 def _write(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    kind, widened = signature.args[0], signature.args[2].element
-    addresses = _addresses(context, builder, kind, *arguments[:2])
+    addresses = _addresses(context, builder, signature.args[0], *arguments[:2])
     if whole := _whole(context, builder, signature, addresses[0]):
         builder.store(arguments[2], whole, align=8)
     else:
-        stored = getattr(kind, "array", kind).dtype
+        stored, widened = _stored(signature.args[0]), signature.args[2].element
         for address, own in zip(addresses, parted(builder, arguments[2]), strict=True):
-            context.pack_value(
-                builder, stored, context.cast(builder, own, widened, stored), address
-            )
+            entry = context.cast(builder, own, widened, stored)
+            context.pack_value(builder, stored, entry, address)
     return context.get_dummy_value()
 
 
-compiled_as(operator.getitem, _type_read, Vectors, types.Any)(_read)
-compiled_as(operator.setitem, _type_write, Vectors, types.Any, Lanes)(_write)
-
-
 def _type_window(vector: Any, start: Any, length: Any) -> Any:
-    if isinstance(vector, Vectors):
-        return vector(vector, types.intp, types.intp)
-    return Vectors(vector, False)(vector, start, types.intp) if start == INDICES else None
+    return vector(vector, types.intp, types.intp) if isinstance(vector, Woven) else None
 
 
-@compiled_as(window, _type_window, types.Array, Lanes, types.Integer)
+@compiled_as(window, _type_window, (Woven, types.Integer, types.Integer))
 def _window(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    kind = signature.return_type
-    starts = _addresses(context, builder, signature.args[0], *arguments[:2])
-    return _vectors(context, builder, kind, starts[:1] if kind.woven else starts, arguments[2])
+    data = _addresses(context, builder, signature.args[0], *arguments[:2])[0]
+    return _woven_at(context, builder, signature.return_type, data, arguments[2])
 
 
-compiled_as(window, _type_window, Vectors, types.Integer, types.Integer)(_window)
-
-
-@compiled_as(len, lambda own: types.intp(own) if isinstance(own, Vectors) else None, Vectors)
+@compiled_as(len, lambda own: types.intp(own) if isinstance(own, Woven) else None, (Woven,))
 def _length(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return context.make_helper(builder, signature.args[0], arguments[0]).length
 
 
-@compiled_as(as_lanes, lambda vector: Vectors(vector, True)(vector), types.Array)
-def _as_lanes(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    plain = context.make_array(signature.args[0])(context, builder, arguments[0])
-    length = builder.udiv(plain.nitems, plain.nitems.type(LANES))
-    return _vectors(context, builder, signature.return_type, [plain.data], length)
-
-
-@compiled_as(lane_count, lambda value: types.intp(value), types.Any)
+@compiled_as(lane_count, lambda number: types.intp(number), (types.Any,))
 def _lane_count(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return context.get_constant(types.intp, LANES if isinstance(signature.args[0], Lanes) else 1)
 
 
-def _type_of_one(kind: Any) -> Any:
-    if isinstance(kind, types.BaseNamedTuple):
-        return types.BaseTuple.from_types([_type_of_one(own) for own in kind], kind.instance_class)
-    if isinstance(kind, Vectors):
-        return kind.array.copy(layout="A" if kind.woven else "C")
-    return kind.element if isinstance(kind, Lanes) else kind
+def _through_tuples(
+    function: Callable[..., Any], retype: Callable[[Any], Any], *others: Any
+) -> Callable[[Any], None]:
+    """Compile `function` as an emitter for each entry of nested tuples whose type it changes."""
 
+    def changed(kind: Any) -> Any:
+        if not isinstance(kind, types.BaseTuple):
+            return retype(kind) or kind
+        named = getattr(kind, "instance_class", None)
+        return types.BaseTuple.from_types([changed(own) for own in kind], named)
 
-def _one(context: Any, builder: Any, kind: Any, value: Any, lane: Any) -> Any:
-    own = _type_of_one(kind)
-    if own == kind:
-        return value
-    if isinstance(kind, Lanes):
-        return builder.extract_element(value, lane)
-    if isinstance(kind, Vectors):
-        starts = joined(builder, _addresses(context, builder, kind, value, lane.type(0)))
-        data, length = (
-            builder.extract_element(starts, lane),
-            context.make_helper(builder, kind, value).length,
+    def decorate(emit: Callable[..., Any]) -> None:
+        def convert(context: Any, builder: Any, kind: Any, value: Any, *rest: Any) -> Any:
+            if changed(kind) == kind:
+                return value
+            if not isinstance(kind, types.BaseTuple):
+                return emit(context, builder, kind, changed(kind), value, *rest)
+            entries = zip(kind, cgutils.unpack_tuple(builder, value), strict=True)
+            parts = [convert(context, builder, *entry, *rest) for entry in entries]
+            return context.make_tuple(builder, changed(kind), parts)
+
+        def typer(value: Any, lane: Any = None) -> Any:
+            return changed(value)(value, *others)
+
+        compiled_as(function, typer, (types.Any, *others))(
+            lambda context, builder, signature, own: convert(
+                context, builder, signature.args[0], *own
+            )
         )
-        return vector_at(context, builder, own, data, length, LANES if kind.woven else 1)
-    fields = zip(kind, cgutils.unpack_tuple(builder, value), strict=True)
-    return context.make_tuple(
-        builder, own, [_one(context, builder, *each, lane) for each in fields]
-    )
+
+    return decorate
 
 
-@compiled_as(
-    in_lane, lambda value, lane: _type_of_one(value)(value, types.intp), types.Any, types.Integer
-)
-def _in_lane(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    return _one(context, builder, signature.args[0], *arguments)
+@_through_tuples(as_lanes, lambda kind: isinstance(kind, types.Array) and Woven(kind.dtype))
+def _as_lanes(context: Any, builder: Any, old: Any, new: Woven, value: Any) -> Any:
+    plain = context.make_helper(builder, old, value)
+    length = builder.udiv(plain.nitems, plain.nitems.type(LANES))
+    return _woven_at(context, builder, new, plain.data, length)
+
+
+def _type_in_lane(kind: Any) -> Any:
+    return kind.element[:] if isinstance(kind, Woven) else isinstance(kind, Lanes) and kind.element
+
+
+@_through_tuples(in_lane, _type_in_lane, types.intp)
+def _in_lane(context: Any, builder: Any, old: Any, new: Any, value: Any, lane: Any) -> Any:
+    if isinstance(old, Lanes):
+        return builder.extract_element(value, lane)
+    whole = context.make_helper(builder, old, value)
+    return vector_at(context, builder, new, builder.gep(whole.data, [lane]), whole.length, LANES)

@@ -28,12 +28,6 @@ def rule(function: Function) -> Function:
     return function
 
 
-def fused(function: Function) -> Function:
-    """Like `rule`, with products free to join their sums unrounded. Never in a certificate."""
-    register_jitable(**OPTIONS, forceinline=True, fastmath={"contract"})(function)
-    return function
-
-
 def routine(function: Function) -> Function:
     """Like `rule`, for a function that is too long or too seldom called to inline."""
     register_jitable(**OPTIONS)(function)
@@ -65,14 +59,22 @@ def kernel(function: Function, *callees: Callable[..., Any]) -> Function:
     return cast(Function, compiled)
 
 
-def compiled_as(function: Any, typer: Callable[..., Any], *accepted: Any) -> Callable[[Any], Any]:
+def compiled_as(
+    function: Any, typer: Callable[..., Any], *accepted: tuple[Any, ...]
+) -> Callable[[Any], None]:
     """Let compiled code call `function`, as the LLVM instructions that the decorated one emits.
 
     `typer` maps the arguments' types to a signature, or to None if they are not for this version.
-    The emitter gets the context, the builder, that signature and the arguments.
+    Each of `accepted` lists the classes of the types in such a signature. The emitter gets the
+    context, the builder, the signature and the arguments.
     """
     type_callable(function)(lambda context: typer)
-    return lower_builtin(function, *accepted)  # type: ignore[no-any-return]
+
+    def decorate(emit: Any) -> None:
+        for classes in accepted:
+            lower_builtin(function, *classes)(emit)
+
+    return decorate
 
 
 @cache

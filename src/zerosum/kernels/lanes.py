@@ -15,6 +15,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.core.typeconv import Conversion
 from numba.extending import lower_cast, models, register_model
 
@@ -31,6 +32,11 @@ def choose(test: Any, if_true: Any, if_false: Any) -> Any:
 def some(test: Any) -> bool:
     """Return whether any lane passes `test`."""
     return bool(test)
+
+
+def multiply_add(left: Any, right: Any, total: Any) -> Any:
+    """Return `left * right + total`. Compiled, it rounds just once if the processor can."""
+    return left * right + total
 
 
 def lane_numbers() -> Any:
@@ -104,7 +110,7 @@ def _define(functions: tuple[Any, ...], emit: Callable[..., Any], result: Any = 
         return (result or kind)(kind, kind) if isinstance(kind, Lanes) else None
 
     for function in functions:
-        compiled_as(function, typer, Lanes, Lanes)(
+        compiled_as(function, typer, (Lanes, Lanes))(
             lambda context, builder, signature, arguments: emit(
                 builder, signature.args[0].element == types.float64, *arguments
             )
@@ -112,11 +118,7 @@ def _define(functions: tuple[Any, ...], emit: Callable[..., Any], result: Any = 
 
 
 def _arithmetic(name: str) -> Callable[..., Any]:
-    return lambda builder, floats, left, right: (
-        getattr(builder, f"f{name}")(left, right, flags=("contract",))
-        if floats
-        else getattr(builder, name)(left, right)
-    )
+    return lambda builder, floats, *sides: getattr(builder, f"f{name}" if floats else name)(*sides)
 
 
 def _comparison(symbol: str) -> Callable[..., Any]:
@@ -156,12 +158,12 @@ def _on_floats(value: Any) -> Any:
     return value(value) if value == Lanes(types.float64) else None
 
 
-@compiled_as(operator.neg, _on_floats, Lanes)
+@compiled_as(operator.neg, _on_floats, (Lanes,))
 def _negate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.fneg(arguments[0])
 
 
-@compiled_as(abs, _on_floats, Lanes)
+@compiled_as(abs, _on_floats, (Lanes,))
 def _absolute(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return _extreme(">")(builder, True, arguments[0], builder.fneg(arguments[0]))
 
@@ -171,12 +173,24 @@ def _type_choice(test: Any, if_true: Any, if_false: Any) -> Any:
     return kind(common_type(test), kind, kind)
 
 
-@compiled_as(choose, _type_choice, types.Any, types.Any, types.Any)
+@compiled_as(choose, _type_choice, (types.Any,) * 3)
 def _choose(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.select(*arguments)
 
 
-@compiled_as(some, lambda test: types.boolean(common_type(test)), types.Any)
+def _type_multiply_add(left: Any, right: Any, total: Any) -> Any:
+    kind = common_type(left, right, total, types.float64)
+    return kind(kind, kind, kind)
+
+
+@compiled_as(multiply_add, _type_multiply_add, (types.Any,) * 3)
+def _multiply_add(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    kind, width = arguments[0].type, f"v{LANES}" * isinstance(signature.return_type, Lanes)
+    takes, name = ir.FunctionType(kind, [kind] * 3), f"llvm.fmuladd.{width}f64"
+    return builder.call(cgutils.get_or_insert_function(builder.module, takes, name), arguments)
+
+
+@compiled_as(some, lambda test: types.boolean(common_type(test)), (types.Any,))
 def _some(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     if not isinstance(signature.args[0], Lanes):
         return arguments[0]
@@ -184,6 +198,6 @@ def _some(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.icmp_unsigned("!=", bits, bits.type(0))
 
 
-@compiled_as(lane_numbers, lambda: Lanes(types.int64)())
+@compiled_as(lane_numbers, lambda: Lanes(types.int64)(), ())
 def _lane_numbers(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return joined(builder, [context.get_constant(types.int64, lane) for lane in range(LANES)])

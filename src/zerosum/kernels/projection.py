@@ -6,6 +6,7 @@ import math
 
 from zerosum.kernels.arrays import Floats
 from zerosum.kernels.jit import rule
+from zerosum.kernels.lanes import choose, some
 
 
 @rule
@@ -13,7 +14,7 @@ def subtract_largest(gradient: Floats) -> None:
     """Shift `gradient` to a maximum of 0. No step changes, and large ones keep their digits."""
     top = -math.inf
     for i in range(len(gradient)):
-        top = gradient[i] if gradient[i] > top else top
+        top = max(top, gradient[i])
     for i in range(len(gradient)):
         gradient[i] -= top
 
@@ -30,7 +31,7 @@ def ascend(policy: Floats, step_size: float, gradient: Floats, result: Floats) -
     """
     total = kept = 0.0
     for i in range(len(gradient)):
-        used = 1.0 if policy[i] > 0.0 else 0.0
+        used = choose(policy[i] > 0.0, 1.0, 0.0)
         result[i] = policy[i] + step_size * gradient[i]
         total += used * result[i]
         kept += used
@@ -38,10 +39,10 @@ def ascend(policy: Floats, step_size: float, gradient: Floats, result: Floats) -
     for _ in range(len(gradient)):  # `cut` only rises: a dropped action never returns.
         new_total = new_kept = 0.0
         for i in range(len(gradient)):
-            used = 1.0 if result[i] > cut else 0.0
+            used = choose(result[i] > cut, 1.0, 0.0)
             new_total += used * result[i]
             new_kept += used
-        if new_total == total and new_kept == kept:
+        if not some((new_total != total) | (new_kept != kept)):
             break
         total, kept = new_total, new_kept
         cut = max(cut, (total - 1.0) / kept)
@@ -54,20 +55,20 @@ def ascend_twice_on_face(policy: Floats, step_size: float, gradient: Floats, twi
     """Do two `ascend` steps at once, into `policy` and then `twice`, if no action comes or goes.
 
     On one face of the simplex Π is linear, so the second step repeats the first. Return False,
-    leaving `policy` as it was, if the steps would leave the face.
+    leaving `policy` as it was, if the steps would leave the face in any lane.
     """
     total = slope = kept = 0.0
     for i in range(len(gradient)):
-        used = 1.0 if policy[i] > 0.0 else 0.0
+        used = choose(policy[i] > 0.0, 1.0, 0.0)
         total, slope, kept = total + policy[i], slope + used * gradient[i], kept + used
     mean, excess, strays = slope / kept, (total - 1.0) / kept, False
     for i in range(len(gradient)):
         ahead = policy[i] + 2.0 * step_size * (gradient[i] - mean)
         strays |= (ahead > 0.0) != (policy[i] > 0.0)
         twice[i] = max(ahead, 0.0)
-    if strays:
+    if some(strays):
         return False
     for i in range(len(gradient)):
-        used = 1.0 if policy[i] > 0.0 else 0.0
+        used = choose(policy[i] > 0.0, 1.0, 0.0)
         policy[i] = max(0.5 * (policy[i] + twice[i]) - used * excess, 0.0)
     return True

@@ -15,7 +15,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.extending import overload
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from zerosum.kernels.jit import OPTIONS, kernel
 
@@ -28,6 +28,9 @@ Cuts = tuple[int, int, int]
 
 OUTCOMES_PER_PIECE = 1 << 18
 """About a quarter of a millisecond of work: several times the cost of waking a thread."""
+
+LINE = 128
+"""Bytes: two cache lines, since processors fetch them in pairs."""
 
 MOST_PIECES = 32
 MOST_THREADS: int = min(numba.config.NUMBA_NUM_THREADS, MOST_PIECES)
@@ -46,13 +49,17 @@ def thread_count() -> int:
     return min(int(numba.get_num_threads()), most)
 
 
+def aligned_empty(length: int, dtype: DTypeLike) -> NDArray[Any]:
+    """Return a vector that starts on a cache line, and shares none."""
+    size = length * np.dtype(dtype).itemsize
+    memory = np.empty(size + 2 * LINE, np.uint8)
+    return memory[-memory.ctypes.data % LINE :][:size].view(dtype)
+
+
 def scratch_by_thread(length: int) -> NDArray[np.float64]:
     """Return at least `length` floats for each worker, on cache lines that nothing else uses."""
-    line = 16  # Processors fetch lines of 64 bytes in pairs.
-    length += -length % line
-    memory = np.empty(MOST_THREADS * length + line)
-    first = -memory.ctypes.data // memory.itemsize % line
-    return memory[first : first + MOST_THREADS * length].reshape(MOST_THREADS, length)
+    length += -length % (LINE // 8)
+    return aligned_empty(MOST_THREADS * length, np.float64).reshape(MOST_THREADS, length)
 
 
 def cut(first: int, last: int, outcomes: int) -> Span:

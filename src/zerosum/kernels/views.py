@@ -59,22 +59,24 @@ def vector_at(
 
 
 def _type_window(vector: Any, start: Any, length: Any) -> Any:
-    plain = getattr(vector, "layout", "") == "C" and isinstance(start, types.Integer)
+    plain = getattr(vector, "ndim", 0) == 1 and isinstance(start, types.Integer)
     return vector(vector, types.intp, types.intp) if plain else None
 
 
-@compiled_as(window, _type_window, types.Array, types.Integer, types.Integer)
+@compiled_as(window, _type_window, (types.Array, types.Integer, types.Integer))
 def _window(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     kind, (vector, start, length) = signature.return_type, arguments
-    data = context.make_array(kind)(context, builder, vector).data
-    return vector_at(context, builder, kind, builder.gep(data, [start], inbounds=True), length)
+    part = context.make_helper(builder, kind, vector)
+    part.data = cgutils.get_item_pointer(context, builder, kind, part, [start])
+    part.nitems, part.shape = length, cgutils.pack_array(builder, [length])
+    return part._getvalue()
 
 
 def _type_local_floats(length: Any) -> Any:
     return types.float64[::1] if isinstance(length, types.IntegerLiteral) else None
 
 
-@compiled_as(local_floats, _type_local_floats, types.IntegerLiteral)
+@compiled_as(local_floats, _type_local_floats, (types.IntegerLiteral,))
 def _local_floats(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     length = signature.args[0].literal_value
     data = cgutils.alloca_once(builder, context.get_data_type(types.float64), length)
@@ -84,7 +86,7 @@ def _local_floats(context: Any, builder: Any, signature: Any, arguments: Any) ->
 
 
 @compiled_as(
-    prefetch, lambda vector, index: types.none(vector, types.intp), types.Array, types.Integer
+    prefetch, lambda vector, index: types.none(vector, types.intp), (types.Array, types.Integer)
 )
 def _prefetch(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     data = context.make_array(signature.args[0])(context, builder, arguments[0]).data

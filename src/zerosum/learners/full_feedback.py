@@ -87,3 +87,5 @@ class FullRules(NamedTuple):
     """`review(record, stage)` runs just before the updates in a state."""
     prepare: Callable[[Any, GameArrays, Floats, Floats, Floats], None] = no_preparation
     """`prepare(record, game, row, column, critic)` runs before a round, and may set the critic."""
+    bundled: bool = False
+    """Whether `update` and `review` also run on `Lanes`, and each array is by state or by action."""

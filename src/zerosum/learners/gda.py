@@ -29,7 +29,7 @@ class GDA(Learner):
 
     def full_rules(self, seat: FullSeat) -> FullRules:
         memory = Memory(float(self.step_size), 2 * seat.game.effective_horizon)
-        return FullRules(seat.played, memory, update)
+        return FullRules(seat.played, memory, update, bundled=True)
 
 
 class Memory(NamedTuple):

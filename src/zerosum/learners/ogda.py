@@ -8,7 +8,8 @@ from typing import NamedTuple
 from zerosum.checks import positive_number
 from zerosum.kernels.arrays import Floats
 from zerosum.kernels.jit import rule
-from zerosum.kernels.vectors import copy
+from zerosum.kernels.lanes import some
+from zerosum.kernels.vectors import copy_if
 from zerosum.kernels.views import window
 from zerosum.learners import sampled_ogda
 from zerosum.learners.actor_critic import critic_step, optimistic_step
@@ -39,7 +40,7 @@ class OGDA(Learner):
         horizon = CRITIC_HORIZONS * seat.game.effective_horizon
         memory = Memory(seat.played.copy(), seat.player == "row", horizon)
         pacing = fresh_pacing(seat.game, float(self.step_scale))
-        return FullRules(memory.anchor, memory, update, pacing, review)
+        return FullRules(memory.anchor, memory, update, pacing, review, bundled=True)
 
     def sampled_rules(self, seat: SampledSeat) -> SampledRules:
         return sampled_ogda.fresh_rules(seat, float(self.step_scale))
@@ -54,10 +55,10 @@ class Memory(NamedTuple):
 @rule
 def update(memory: Memory, pacing: Pacing, seen: Feedback) -> float:
     anchor = window(memory.anchor, seen.start, len(seen.played))
-    if pacing.restart[seen.state]:
-        average = pacing.row_total if memory.is_row else pacing.column_total
-        copy(average[seen.start :], anchor)
-        copy(anchor, seen.played)
-    else:
-        optimistic_step(anchor, seen.played, pacing.step_size[seen.state], seen.gradient)
+    optimistic_step(anchor, seen.played, pacing.step_size[seen.state], seen.gradient)
+    restart = pacing.restart[seen.state]
+    if some(restart):
+        totals = pacing.row_total if memory.is_row else pacing.column_total
+        copy_if(restart, window(totals, seen.start, len(anchor)), anchor)
+        copy_if(restart, anchor, seen.played)
     return critic_step(seen.value, seen.payoff, seen.round, memory.horizon)

@@ -17,7 +17,9 @@ from typing import NamedTuple
 import numpy as np
 
 from zerosum.kernels.arrays import Flags, Floats, Integers
+from zerosum.kernels.bundles import in_lane, lane_count
 from zerosum.kernels.jit import routine, rule
+from zerosum.kernels.lanes import some
 from zerosum.kernels.vectors import copy, normalise
 from zerosum.kernels.views import window
 from zerosum.learners.full_feedback import Stage
@@ -76,9 +78,18 @@ def review(pacing: Pacing, stage: Stage) -> None:
     rows, columns = (stage.row_start, len(stage.row)), (stage.column_start, len(stage.column))
     row_total, column_total = window(pacing.row_total, *rows), window(pacing.column_total, *columns)
     woke = _add(stage.row, row_total) | _add(stage.column, column_total)
-    if not woke and now < pacing.next_review[state]:
-        return
+    due = woke | (now >= pacing.next_review[state])
+    for lane in range(lane_count(due) if some(due) else 0):
+        if in_lane(due, lane):
+            _revise(in_lane(pacing, lane), in_lane(stage, lane))
 
+
+@routine
+def _revise(pacing: Pacing, stage: Stage) -> None:
+    """Choose one state's step. At the end of an epoch, decide whether to restart."""
+    state, now = stage.state, stage.round
+    rows, columns = (stage.row_start, len(stage.row)), (stage.column_start, len(stage.column))
+    row_total, column_total = window(pacing.row_total, *rows), window(pacing.column_total, *columns)
     start = pacing.epoch_start[state]
     row_in_use = window(pacing.row_in_use, *rows)
     column_in_use = window(pacing.column_in_use, *columns)

@@ -41,7 +41,7 @@ class PublishedOGDA(Learner):
 
     def full_rules(self, seat: FullSeat) -> FullRules:
         memory = Memory(seat.played.copy(), float(self.step_size), 2 * seat.game.effective_horizon)
-        return FullRules(memory.anchor, memory, update)
+        return FullRules(memory.anchor, memory, update, bundled=True)
 
     def sampled_rules(self, seat: SampledSeat) -> SampledRules:
         if self.block is None or self.exploration is None:

@@ -8,7 +8,9 @@ from typing import Any, NamedTuple
 
 from zerosum.kernels.arrays import Floats, GameArrays, Indices
 from zerosum.kernels.backup import action_payoffs, fill_stage
+from zerosum.kernels.bundles import as_lanes
 from zerosum.kernels.jit import kernel, rule
+from zerosum.kernels.lanes import LANES
 from zerosum.kernels.views import extent, local_floats, window
 from zerosum.learners.full_feedback import Feedback, FullRules, Stage
 
@@ -76,26 +78,44 @@ def state_rule(row_rules: RuleSet, column_rules: RuleSet, twins: bool, width: in
         for j in range(len(y)):
             losses[j] = -losses[j]
 
-        seen = Feedback(now, state, row_start, x, gains, gain, row.critic[old, state])
+        seen = Feedback(now, state, row_start, x, gains, gain, row.critic[old][state])
         value = update_row(row.memory, row.record, seen)
-        seen = Feedback(now, state, column_start, y, losses, -loss, -column.critic[old, state])
-        column.critic[new, state] = -update_column(column.memory, column.record, seen)
-        row.critic[new, state] = value
+        seen = Feedback(now, state, column_start, y, losses, -loss, -column.critic[old][state])
+        column.critic[new][state] = -update_column(column.memory, column.record, seen)
+        row.critic[new][state] = value
 
     return play_state
 
 
+@rule
+def _as_given(game: GameArrays, row: Seated, column: Seated, rooms: Any) -> Any:
+    return game, (row, column), rooms
+
+
+@rule
+def _as_bundles(game: GameArrays, row: Seated, column: Seated, rooms: Any) -> Any:
+    numbers = as_lanes((game.reward, game.target, game.probability, game.outcome_reward))
+    model = GameArrays(*(game[:4] + numbers + game[8:]))
+    seats = (
+        Seated(row.played, (row.critic[0], row.critic[1]), row.memory, row.record),
+        Seated(column.played, (column.critic[0], column.critic[1]), column.memory, column.record),
+    )
+    return model, as_lanes(seats), as_lanes(rooms)
+
+
 @cache
 def round_kernel(
-    row_rules: RuleSet, column_rules: RuleSet, twins: bool, width: int, each: int
+    row_rules: RuleSet, column_rules: RuleSet, twins: bool, woven: bool, width: int, each: int
 ) -> Rule:
     """Return a kernel that plays rounds in a range of states.
 
     It plays several only if the range is the whole game. It also prepares them if it is.
-    Unless 0, `width` and `each` fix the numbers of actions and of outcomes at compile time.
+    If the arrays are `woven`, its states are bundles. Unless 0, `width` and `each` fix the numbers
+    of actions and of outcomes at compile time.
     """
     play_state = state_rule(row_rules, column_rules, twins, width)
-    room = width * (width + 4)
+    room = width * (width + 4) * (LANES if woven else 1)
+    view = _as_bundles if woven else _as_given
     prepare_row, prepare_column = row_rules.prepare, column_rules.prepare
 
     def play_rounds(
@@ -106,12 +126,13 @@ def round_kernel(
         game: GameArrays,
         row: Seated,
         column: Seated,
-        scratch: Floats,
+        scratch: tuple[Floats, Floats, Floats],
     ) -> None:
         if width:  # On the stack, the compiler knows that nothing else points to it.
-            one, other, spare = local_floats(room), local_floats(room), local_floats(room)
+            rooms = local_floats(room), local_floats(room), local_floats(room)
         else:
-            one, other, spare = scratch[worker, 0], scratch[worker, 1], scratch[worker, 2]
+            rooms = scratch[0][worker], scratch[1][worker], scratch[2][worker]
+        model, seats, (one, other, spare) = view(game, row, column, rooms)
         for now in range(rounds[0], rounds[1]):
             row_critic, column_critic = row.critic[now & 1], column.critic[now & 1]
             prepare_row(row.record, game, row.played, column.played, row_critic)
@@ -120,10 +141,10 @@ def round_kernel(
             for state in range(max(first, 0), last):  # Never negative, as the compiler now knows.
                 _, pairs = _actions(game.pair_start, state, width * width)
                 matrices = window(one, 0, pairs), window(other, 0, pairs)
-                fill_stage(game, state, row_critic, 0.0, matrices[0], each)
+                fill_stage(model, state, row_critic, 0.0, matrices[0], each)
                 if not twins:
-                    fill_stage(game, state, column_critic, 0.0, matrices[1], each)
-                play_state(state, now, game, matrices, spare, row, column)
+                    fill_stage(model, state, column_critic, 0.0, matrices[1], each)
+                play_state(state, now, game, matrices, spare, *seats)
 
-    play_rounds.__name__ += f"_{twins}_{width}_{each}"
+    play_rounds.__name__ += f"_{twins}_{woven}_{width}_{each}"
     return kernel(play_rounds, *row_rules, *column_rules)

@@ -3,26 +3,20 @@
 from __future__ import annotations
 
 from zerosum.errors import InvalidSettingError
-from zerosum.kernels.arrays import Floats
 from zerosum.learners.base import Learner
 from zerosum.learners.full_feedback import no_preparation
-from zerosum.model.game import Game
-from zerosum.model.policy import Policy
 from zerosum.training.full import FullTrainer
 from zerosum.training.gpu.evaluation import GpuEvaluator, evaluation_bytes
 from zerosum.training.gpu.runtime import Mirror, cuda, require_gpu, require_room, size_of
 from zerosum.training.gpu.states import ResidentGame
 from zerosum.training.rounds import RuleSet, state_rule
-from zerosum.training.snapshots import Snapshot
 
 
 class GpuTrainer(FullTrainer):
     """A `FullTrainer` whose arrays are brought up to date from the GPU when they are read."""
 
-    def __init__(
-        self, game: Game, row: Learner, column: Learner, initial: tuple[Policy, Policy]
-    ) -> None:
-        super().__init__(game, row, column, initial)
+    def _set_up(self, row: Learner, column: Learner) -> None:
+        game = self.game
         for learner, rules in ((row, self.row_rules), (column, self.column_rules)):
             if rules.prepare is not no_preparation:
                 raise InvalidSettingError(
@@ -39,7 +33,7 @@ class GpuTrainer(FullTrainer):
         )
 
         resident = ResidentGame(game.arrays, critics)
-        self._mirror, self._stale = Mirror(seats), False
+        self._mirror = Mirror(seats)
         on_device = self._mirror.on_device
         update = state_rule(RuleSet.of(self.row_rules), RuleSet.of(self.column_rules), self.twins)
         self._round = [resident.look_ahead(on_device[k].critic, k) for k in range(critics)]
@@ -53,25 +47,3 @@ class GpuTrainer(FullTrainer):
                 launch(now)
         cuda.synchronize()  # Once a chunk, which the driver sizes by the time that it takes.
         self.steps += steps
-        self._stale = True
-
-    def policies(self) -> tuple[Floats, Floats]:
-        self._refresh()
-        return super().policies()
-
-    def value_guess(self) -> Floats | None:
-        self._refresh()
-        return super().value_guess()
-
-    def snapshot(self) -> Snapshot:
-        self._refresh()
-        return super().snapshot()
-
-    def restore(self, steps: int, saved: Snapshot) -> None:
-        super().restore(steps, saved)
-        self._mirror.upload()
-
-    def _refresh(self) -> None:
-        if self._stale:
-            self._mirror.download()
-            self._stale = False

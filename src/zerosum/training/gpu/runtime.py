@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-import numpy as np
 from numba.core.errors import NumbaError
-from numpy.typing import NDArray
 
 from zerosum.errors import InvalidSettingError, TooLargeError
 from zerosum.extras import optional_module
+from zerosum.training.trees import distinct_arrays, map_leaves
 
 cuda = optional_module("numba.cuda", "cuda")
 
@@ -51,51 +50,32 @@ def require_room(size: int) -> None:
         )
 
 
-def leaves(tree: Any) -> Iterator[Any]:
-    """Yield the numbers and arrays in nested tuples, in order."""
-    if isinstance(tree, tuple):
-        for branch in tree:
-            yield from leaves(branch)
-    else:
-        yield tree
-
-
-def map_leaves(function: Callable[..., Any], *trees: Any) -> Any:
-    """Return nested tuples like the `trees`, which hold `function` of their matching leaves."""
-    if not isinstance(trees[0], tuple):
-        return function(*trees)
-    branches = (map_leaves(function, *matching) for matching in zip(*trees, strict=True))
-    return getattr(trees[0], "_make", tuple)(branches)
-
-
 def size_of(tree: Any) -> int:
     """Return the bytes that a `Mirror` of `tree` takes."""
-    return sum(array.nbytes for array in _distinct_arrays(tree).values())
-
-
-def _distinct_arrays(tree: Any) -> dict[int, NDArray[Any]]:
-    return {id(leaf): leaf for leaf in leaves(tree) if isinstance(leaf, np.ndarray)}
+    return sum(array.nbytes for array in distinct_arrays(tree).values())
 
 
 class Mirror:
     """Nested tuples with their arrays copied to the GPU. An array met twice is copied once."""
 
     def __init__(self, tree: Any) -> None:
-        arrays = _distinct_arrays(tree)
+        arrays = distinct_arrays(tree)
         copies = {key: cuda.to_device(array) for key, array in arrays.items()}
         self.on_device = map_leaves(lambda leaf: copies.get(id(leaf), leaf), tree)
-        self._changing = [
-            (array, copies[key])
+        self._changing = {
+            key: (array, copies[key])
             for key, array in arrays.items()
             if array.flags.writeable and array.size
-        ]
+        }
 
-    def download(self) -> None:
-        for array, copy in self._changing:
-            copy.copy_to_host(array)
+    def download(self, wanted: Any = None) -> None:
+        """Bring the arrays in `wanted`, or all, up to date on the host."""
+        for key, (array, copy) in self._changing.items():
+            if wanted is None or key in distinct_arrays(wanted):
+                copy.copy_to_host(array)
 
     def upload(self) -> None:
-        for array, copy in self._changing:
+        for array, copy in self._changing.values():
             copy.copy_to_device(array)
 
 

@@ -18,13 +18,12 @@ from zerosum.training.gpu.runtime import (
     Mirror,
     cuda,
     launcher,
-    leaves,
-    map_leaves,
     require_room,
     size_of,
 )
 from zerosum.training.moves import Rule, SeatRules, moves_rule
 from zerosum.training.sampled import SampledTrainer
+from zerosum.training.trees import leaves, map_leaves
 
 RUNS_PER_BLOCK = 32
 """One warp, so that a few thousand runs already reach every multiprocessor."""
