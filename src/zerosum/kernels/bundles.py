@@ -94,6 +94,15 @@ def _read(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     if whole := _whole(context, builder, signature, addresses[0]):
         return builder.load(whole, align=8)
     stored, widened = _stored(signature.args[0]), signature.return_type.element
+    if stored == types.uint32 and signature.args[1] != INDICES:  # Loads are scarcer than shifts.
+        wide = ir.IntType(64)
+        pairs = [
+            builder.load(builder.bitcast(own, wide.as_pointer()), align=4) for own in addresses[::2]
+        ]
+        halves = [
+            (builder.and_(own, wide(2**32 - 1)), builder.lshr(own, wide(32))) for own in pairs
+        ]
+        return joined(builder, [half for both in halves for half in both])
     entries = [context.unpack_value(builder, stored, own) for own in addresses]
     return joined(builder, [context.cast(builder, own, stored, widened) for own in entries])
 

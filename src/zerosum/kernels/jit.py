@@ -17,26 +17,29 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.extending import lower_builtin, register_jitable, type_callable
 
+from zerosum.kernels.linking import CalleeCompiler
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+CALLEE = OPTIONS | {"pipeline_class": CalleeCompiler}
 
 
 def rule(function: Function) -> Function:
     """Let compiled code call `function`, inlined. From Python it stays a plain function."""
-    register_jitable(**OPTIONS, forceinline=True)(function)
+    register_jitable(**CALLEE, forceinline=True)(function)
     return function
 
 
 def routine(function: Function) -> Function:
-    """Like `rule`, for a function that is too long or too seldom called to inline."""
-    register_jitable(**OPTIONS)(function)
+    """Like `rule`, for one too long or too seldom called to inline. It is kept compact."""
+    register_jitable(**CALLEE)(function)
     return function
 
 
 def vectorised(function: Function) -> Function:
-    """Like `routine`, with sums free to run in any order. Never use it in a certificate."""
-    register_jitable(**OPTIONS, fastmath={"reassoc", "contract"})(function)
+    """Like `routine`, for long loops, whose sums may run in any order. Never in a certificate."""
+    register_jitable(**CALLEE, fastmath={"reassoc", "contract"})(function)
     return function
 
 

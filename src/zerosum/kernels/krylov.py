@@ -74,7 +74,7 @@ def _expected(
     return total
 
 
-@routine
+@rule
 def _multiply(chain: Chain, first: int, last: int, given: Floats, result: Floats) -> None:
     """Overwrite some rows of `result` with P times `given`, leaving out the diagonal."""
     far = len(given) > CACHED_STATES

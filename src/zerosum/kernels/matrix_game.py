@@ -44,7 +44,7 @@ def solve_stage(
     weights, spare = split(floats, actions)
     x, y = window(weights, 0, rows), window(weights, rows, len(column))
     row_payoffs, column_payoffs = window(spare, 0, rows), window(spare, rows, len(column))
-    lower, upper = -math.inf, math.inf
+    lower, upper = slack - math.inf, slack + math.inf  # In as many lanes as the slack has.
     payoff = size = excess = 0.0
     unsolved = True
     copy(row, x)

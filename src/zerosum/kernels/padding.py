@@ -6,9 +6,9 @@ changes no value, and weight on a copy belongs to the original.
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from zerosum.kernels.arrays import Floats, Integers
+from zerosum.kernels.arrays import Floats, Indices, Integers
 from zerosum.kernels.bundles import as_lanes
 from zerosum.kernels.jit import rule
 from zerosum.kernels.lanes import LANES, choose
@@ -28,6 +28,11 @@ class Side(NamedTuple):
     count: int
     padded: int
     """The largest `count` among the lanes."""
+
+
+@rule
+def side_of(flat: Floats, start: Indices, states: Any, padded: int) -> Side:
+    return Side(flat, start[states], start[states + 1] - start[states], padded)
 
 
 def bundle_scratch_sizes(most_rows: int, most_columns: int) -> tuple[int, int]:

@@ -15,7 +15,7 @@ from zerosum.kernels.backup import fill_stage, pair_value
 from zerosum.kernels.jit import rule
 from zerosum.kernels.lanes import LANES, lane_numbers
 from zerosum.kernels.matrix_game import scratch_sizes, solve_stage
-from zerosum.kernels.padding import MOST_ENTRIES, Side, bundle_scratch_sizes, solve_bundle
+from zerosum.kernels.padding import MOST_ENTRIES, bundle_scratch_sizes, side_of, solve_bundle
 from zerosum.kernels.threads import in_pieces, scratch_by_thread
 from zerosum.kernels.vectors import copy, dot, extreme, fill, put_all_on
 from zerosum.kernels.views import extent, split, window
@@ -132,8 +132,8 @@ def _solve_states(
     if together:
         lanes = min(lane_numbers(), len(states) - 1)
         bundle = states[lanes]
-        row_side = Side(point.row, *extent(game.row_start, bundle), most_rows)
-        column_side = Side(point.column, *extent(game.column_start, bundle), most_columns)
+        row_side = side_of(point.row, game.row_start, bundle, most_rows)
+        column_side = side_of(point.column, game.column_start, bundle, most_columns)
         slacks = _with_rounding(slack, point.values[bundle])
         residuals[lanes], point.excess[bundle], sizes[lanes] = solve_bundle(
             floats, labels[lanes], row_side, column_side, slacks, spare, labels

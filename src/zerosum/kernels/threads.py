@@ -17,7 +17,7 @@ import numpy as np
 from numba.extending import overload
 from numpy.typing import DTypeLike, NDArray
 
-from zerosum.kernels.jit import OPTIONS, kernel
+from zerosum.kernels.jit import CALLEE, kernel
 
 Result = TypeVar("Result")
 Task = TypeVar("Task", bound=Callable[..., Any])
@@ -116,7 +116,7 @@ def in_pieces(
             results = share(compiled, (first, last, cuts + 1), arguments, threads)
             return tuple(merge(own[k] for own in results) for k, merge in enumerate(merges))
 
-        overload(run, jit_options=OPTIONS, strict=False)(lambda *_: task)
+        overload(run, jit_options=CALLEE, strict=False)(lambda *_: task)
         return cast(Task, run)
 
     return decorate

@@ -33,8 +33,8 @@ def split(vector: Vector, length: int) -> tuple[Vector, Vector]:
 @rule
 def extent(start: NDArray[np.uint32], owner: int) -> tuple[int, int]:
     """Return where one owner's entries start and their number, given where each owner's start."""
-    first = window(start, owner, 2)[0] + 0
-    return first, window(start, owner, 2)[1] - first
+    first = np.int64(start[np.uint32(owner)])
+    return first, start[np.uint32(owner + 1)] - first  # type: ignore[return-value]
 
 
 def local_floats(length: int) -> NDArray[np.float64]:

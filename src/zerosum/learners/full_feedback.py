@@ -88,4 +88,4 @@ class FullRules(NamedTuple):
     prepare: Callable[[Any, GameArrays, Floats, Floats, Floats], None] = no_preparation
     """`prepare(record, game, row, column, critic)` runs before a round, and may set the critic."""
     bundled: bool = False
-    """Whether `update` and `review` also run on `Lanes`, and each array is by state or by action."""
+    """Whether `update` and `review` run on `Lanes` too, and all arrays are by state or action."""

@@ -29,3 +29,8 @@ def map_leaves(function: Callable[..., Any], *trees: Any) -> Any:
 def distinct_arrays(tree: Any) -> dict[int, NDArray[Any]]:
     """Return the arrays in nested tuples, each once, by `id`."""
     return {id(leaf): leaf for leaf in leaves(tree) if isinstance(leaf, np.ndarray)}
+
+
+def overlaps(array: NDArray[Any], tree: Any) -> bool:
+    """Return whether `array` shares memory with any in `tree`."""
+    return any(np.may_share_memory(array, own) for own in distinct_arrays(tree).values())

@@ -17,7 +17,7 @@ from zerosum.kernels.lanes import LANES
 from zerosum.kernels.threads import aligned_empty
 from zerosum.kernels.views import extent
 from zerosum.training.rounds import Seated
-from zerosum.training.trees import distinct_arrays, map_leaves
+from zerosum.training.trees import distinct_arrays, map_leaves, overlaps
 
 MOST_OUTCOMES = 1 << 25
 """The woven game is a copy, of 12 bytes an outcome. Past this size, memory sets the pace anyway."""
@@ -75,37 +75,36 @@ def _filled(array: NDArray[Any], states: int) -> NDArray[Any]:
 
 
 class WovenSeats:
-    """Woven copies of seats whose arrays are by state or by action."""
+    """Woven copies of both seats. Each array must be a critic, or be by state or by action."""
 
     def __init__(self, seats: tuple[Seated, Seated], states: int) -> None:
-        self._states, self._arrays = states, distinct_arrays(seats)
-        length = states + -states % LANES
-        self._copies = {
-            key: aligned_empty(array.size // states * length, array.dtype)
-            if array.ndim == 1
-            else aligned_empty(2 * (length + LANES), array.dtype).reshape(2, -1)
-            for key, array in self._arrays.items()
-        }
-        self.seats = map_leaves(lambda leaf: self._copies.get(id(leaf), leaf), seats)
+        self._states, arrays = states, distinct_arrays(seats)
+        copies = {key: self._room_for(array) for key, array in arrays.items()}
+        self.seats = map_leaves(lambda leaf: copies.get(id(leaf), leaf), seats)
+        self._pairs = list(zip(arrays.values(), copies.values(), strict=True))
         self.upload()
 
     def upload(self) -> None:
-        for key, array in self._arrays.items():
-            if array.ndim == 2:  # A critic keeps the states' order, which the targets refer to.
-                self._copies[key][:, : self._states], self._copies[key][:, self._states :] = (
-                    array[:, :-1],
-                    0.0,
-                )
+        for array, copy in self._pairs:
+            if array.ndim == 2:
+                copy.fill(0.0)
+                copy[:, : self._states] = array[:, :-1]
             else:
-                lines = self._by_state(self._copies[key], array)
+                lines = self._by_state(copy, array)
                 lines[...] = _filled(array, self._states).reshape(lines.shape)
 
     def download(self, wanted: Any) -> None:
-        for key, array in distinct_arrays(wanted).items():
+        for array, copy in (pair for pair in self._pairs if overlaps(pair[0], wanted)):
             if array.ndim == 2:
-                array[:, :-1] = self._copies[key][:, : self._states]
+                array[:, :-1] = copy[:, : self._states]
             else:
-                array[:] = self._by_state(self._copies[key], array).ravel()[: len(array)]
+                array[:] = self._by_state(copy, array).ravel()[: len(array)]
+
+    def _room_for(self, array: NDArray[Any]) -> NDArray[Any]:
+        states = self._states + -self._states % LANES
+        if array.ndim == 2:  # A critic keeps the states' order, and a 0 for the end of the game.
+            return aligned_empty(2 * (states + LANES), array.dtype).reshape(2, -1)
+        return aligned_empty(len(array) // self._states * states, array.dtype)
 
     def _by_state(self, copy: NDArray[Any], like: NDArray[Any]) -> NDArray[Any]:
         return copy.reshape(-1, len(like) // self._states, LANES).swapaxes(1, 2)

@@ -11,7 +11,7 @@ from numba.core.errors import NumbaError
 
 from zerosum.errors import InvalidSettingError, TooLargeError
 from zerosum.extras import optional_module
-from zerosum.training.trees import distinct_arrays, map_leaves
+from zerosum.training.trees import distinct_arrays, map_leaves, overlaps
 
 cuda = optional_module("numba.cuda", "cuda")
 
@@ -62,20 +62,20 @@ class Mirror:
         arrays = distinct_arrays(tree)
         copies = {key: cuda.to_device(array) for key, array in arrays.items()}
         self.on_device = map_leaves(lambda leaf: copies.get(id(leaf), leaf), tree)
-        self._changing = {
-            key: (array, copies[key])
+        self._changing = [
+            (array, copies[key])
             for key, array in arrays.items()
             if array.flags.writeable and array.size
-        }
+        ]
 
     def download(self, wanted: Any = None) -> None:
         """Bring the arrays in `wanted`, or all, up to date on the host."""
-        for key, (array, copy) in self._changing.items():
-            if wanted is None or key in distinct_arrays(wanted):
+        for array, copy in self._changing:
+            if wanted is None or overlaps(array, wanted):
                 copy.copy_to_host(array)
 
     def upload(self) -> None:
-        for array, copy in self._changing.values():
+        for array, copy in self._changing:
             copy.copy_to_device(array)
 
 
