@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from zerosum.kernels.jit import rule
-from zerosum.kernels.views import extent, window
+from zerosum.kernels.views import extent, prefetch, window
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
@@ -58,3 +58,11 @@ def outcomes(game: GameArrays, pair: int) -> tuple[Floats, Indices]:
     return window(game.probability, start, count), window(
         game.target, start * (not game.dense), count
     )
+
+
+@rule
+def read_ahead(game: GameArrays, pair: int) -> None:
+    """Start loading outcomes some way past `pair`. The processor cannot foresee reads that skip."""
+    later = game.outcome_start[np.uint32(pair)] + 256
+    prefetch(game.probability, later)
+    prefetch(game.target, later)

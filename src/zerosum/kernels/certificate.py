@@ -14,7 +14,7 @@ import math
 
 import numpy as np
 
-from zerosum.kernels.arrays import ROUNDING, Floats, GameArrays, outcomes, signed
+from zerosum.kernels.arrays import ROUNDING, Floats, GameArrays, outcomes, read_ahead, signed
 from zerosum.kernels.bundles import as_lanes, in_lane
 from zerosum.kernels.graph import Groups, spread_to_ancestors
 from zerosum.kernels.jit import kernel, routine, rule
@@ -74,6 +74,7 @@ def _fill_shortfalls(
         for action in range(len(mix)):
             for reply in range(replies if mix[action] > 0.0 else 0):
                 pair = first_pair + action * own_stride + reply * reply_stride
+                read_ahead(game, pair)
                 gain, size, terms = _gain(game, pair, values, origin)
                 totals[reply] += mix[action] * gain
                 errors[reply] += mix[action] * size * (terms + len(mix) + 8)

@@ -6,12 +6,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from zerosum.kernels.arrays import Flags, Floats, GameArrays, Indices, Integers, outcomes, signed
+from zerosum.kernels.arrays import (
+    Flags,
+    Floats,
+    GameArrays,
+    Indices,
+    Integers,
+    outcomes,
+    read_ahead,
+    signed,
+)
 from zerosum.kernels.graph import Groups
 from zerosum.kernels.jit import routine, vectorised
 from zerosum.kernels.threads import in_pieces, scratch_by_thread
 from zerosum.kernels.vectors import fill
-from zerosum.kernels.views import extent, prefetch, split, window
+from zerosum.kernels.views import extent, split, window
 
 SLOTS = 256
 AHEAD = 48
@@ -97,8 +106,7 @@ def build_chain(
             for j in window(support, 0, replies if x[i] > 0.0 else 0):
                 both = x[i] * window(y, j, 1)[0]
                 chances, targets = outcomes(game, pair + i * len(y) + j)
-                prefetch(chances, 256)  # The processor cannot foresee reads that skip about.
-                prefetch(targets, 256)
+                read_ahead(game, pair + i * len(y) + j)
                 if game.dense:
                     _add_multiple(weight[begin:used], both, chances)
                     continue

@@ -199,9 +199,9 @@ def _settle(
         if stale:
             build_chain(*span, game, groups, group, point.row, point.column, chain)
             stale = False
-        enough = max(
-            1e-8 if linear else accuracy, min(0.05, (0.1 if linear else 1e-3) * goal / unit)
-        )
+        # With two choosing players, spare digits save `solve` a search for the pair's own value.
+        aim = max((1e-3 if contested else 0.1) * goal, 0.01 * ROUNDING * scale)
+        enough = max(1e-8 if linear else accuracy, min(0.05, aim / unit))
         solved = solve_chain(
             span, chain, vectors, game.discount * (1 - 1 / reach), unit, enough, closed
         )

@@ -10,7 +10,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from zerosum.kernels.arrays import ROUNDING, Flags, Floats, GameArrays, Indices, Integers, signed
+from zerosum.kernels.arrays import (
+    ROUNDING,
+    Flags,
+    Floats,
+    GameArrays,
+    Indices,
+    Integers,
+    read_ahead,
+    signed,
+)
 from zerosum.kernels.backup import fill_stage, pair_value
 from zerosum.kernels.jit import rule
 from zerosum.kernels.lanes import LANES, lane_numbers
@@ -178,6 +187,7 @@ def _reply(game: GameArrays, state: int, point: Point, spare: Floats) -> tuple[f
         for j in range(len(other) if held[i] > 0.0 else 0):
             if chooses or other[j] > 0.0:
                 pair = first + i * held_stride + j * other_stride
+                read_ahead(game, pair)
                 term = held[i] * pair_value(game, pair, point.values, origin)
                 payoffs[j] += term
                 sizes[j] += abs(term)

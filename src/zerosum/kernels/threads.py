@@ -53,7 +53,7 @@ def aligned_empty(length: int, dtype: DTypeLike) -> NDArray[Any]:
     """Return a vector that starts on a cache line, and shares none."""
     size = length * np.dtype(dtype).itemsize
     memory = np.empty(size + 2 * LINE, np.uint8)
-    return memory[-memory.ctypes.data % LINE :][:size].view(dtype)
+    return np.ndarray(length, dtype, memory, -memory.ctypes.data % LINE)
 
 
 def scratch_by_thread(length: int) -> NDArray[np.float64]:

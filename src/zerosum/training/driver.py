@@ -23,6 +23,9 @@ from zerosum.training.snapshots import Snapshot
 CHUNK_SECONDS = 0.05
 """How long compiled code runs before Ctrl-C and progress bars get a turn."""
 
+LARGE_GAME, SPARSER = 1000, 8
+"""From so many states, checks that can stop nothing come so many times further apart."""
+
 History = dict[str, list[float]]
 
 
@@ -64,7 +67,7 @@ class Target:
 def next_check(step: int, first: int) -> int:
     """Return the first step after `step` at which the policies are certified.
 
-    A certificate costs some tens of rounds. So checks start far apart, at `first` times 1, 4, 16,
+    A certificate costs about a hundred rounds. So checks start far apart, at `first` times 1, 4, 16,
     64, 256, 512 and 1024, and from there come three to a doubling.
     """
     check = 1
@@ -92,6 +95,8 @@ class Driver:
         self.callback, self.progress = callback, progress
         self.history: History = {name: [] for name in ("step", *FIGURES)}
         self._chunk = 1
+        sparse = target is None and len(trainer.game.states) >= LARGE_GAME
+        self._first_check = trainer.first_check * (SPARSER if sparse else 1)
         self._checkpoint = checkpoint
         if checkpoint:
             checkpoint.resume(trainer, self.history)
@@ -102,7 +107,7 @@ class Driver:
         checked = int(self.history["step"][-1]) if self.history["step"] else 0
         with deferred_interrupt() as interrupt:
             while True:
-                self._advance_to(min(steps, next_check(checked, trainer.first_check)), interrupt)
+                self._advance_to(min(steps, next_check(checked, self._first_check)), interrupt)
                 if interrupt.is_set():
                     self._save()  # Now, as a second Ctrl-C would not wait for the certificate.
                 run, checked = self._certify(), trainer.steps

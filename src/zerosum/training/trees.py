@@ -31,6 +31,7 @@ def distinct_arrays(tree: Any) -> dict[int, NDArray[Any]]:
     return {id(leaf): leaf for leaf in leaves(tree) if isinstance(leaf, np.ndarray)}
 
 
-def overlaps(array: NDArray[Any], tree: Any) -> bool:
-    """Return whether `array` shares memory with any in `tree`."""
-    return any(np.may_share_memory(array, own) for own in distinct_arrays(tree).values())
+def sharing(pairs: list[tuple[NDArray[Any], Any]], tree: Any) -> list[tuple[NDArray[Any], Any]]:
+    """Return the pairs whose first array shares memory with any in `tree`."""
+    wanted = distinct_arrays(tree).values()
+    return [pair for pair in pairs if any(np.may_share_memory(pair[0], own) for own in wanted)]

@@ -17,7 +17,7 @@ from zerosum.kernels.lanes import LANES
 from zerosum.kernels.threads import aligned_empty
 from zerosum.kernels.views import extent
 from zerosum.training.rounds import Seated
-from zerosum.training.trees import distinct_arrays, map_leaves, overlaps
+from zerosum.training.trees import distinct_arrays, map_leaves, sharing
 
 MOST_OUTCOMES = 1 << 25
 """The woven game is a copy, of 12 bytes an outcome. Past this size, memory sets the pace anyway."""
@@ -94,7 +94,7 @@ class WovenSeats:
                 lines[...] = _filled(array, self._states).reshape(lines.shape)
 
     def download(self, wanted: Any) -> None:
-        for array, copy in (pair for pair in self._pairs if overlaps(pair[0], wanted)):
+        for array, copy in sharing(self._pairs, wanted):
             if array.ndim == 2:
                 array[:, :-1] = copy[:, : self._states]
             else:

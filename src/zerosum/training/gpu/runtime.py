@@ -11,7 +11,7 @@ from numba.core.errors import NumbaError
 
 from zerosum.errors import InvalidSettingError, TooLargeError
 from zerosum.extras import optional_module
-from zerosum.training.trees import distinct_arrays, map_leaves, overlaps
+from zerosum.training.trees import distinct_arrays, map_leaves, sharing
 
 cuda = optional_module("numba.cuda", "cuda")
 
@@ -70,9 +70,8 @@ class Mirror:
 
     def download(self, wanted: Any = None) -> None:
         """Bring the arrays in `wanted`, or all, up to date on the host."""
-        for array, copy in self._changing:
-            if wanted is None or overlaps(array, wanted):
-                copy.copy_to_host(array)
+        for array, copy in self._changing if wanted is None else sharing(self._changing, wanted):
+            copy.copy_to_host(array)
 
     def upload(self) -> None:
         for array, copy in self._changing:
