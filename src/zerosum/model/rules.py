@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import struct
 from array import array
 from bisect import bisect_right
 from collections.abc import Callable, Hashable, Iterable, Iterator
@@ -22,7 +23,8 @@ OutcomeRule = Callable[[Any, Any, Any], Iterable[Outcome]]
 Menu = tuple[Hashable, ...]
 
 END = 2**32 - 1
-BATCH = 256
+BATCH = 4096
+MANY_ACTIONS = 256
 
 
 def draft_from_rules(
@@ -35,23 +37,8 @@ def draft_from_rules(
             f"The start must be a hashable state other than None, or {{state: probability}}, not "
             f"{states[0]!r}."
         )
-    found, most = _Found(states), limits.states + 1
-    batch, ends = found.batch, found.ends
-    for position, state in enumerate(states):  # The list grows as batches are filed.
-        rows, columns = found.add_menus(state, actions(state))
-        for row in rows:
-            for column in columns:
-                listed = outcomes(state, row, column)
-                try:
-                    bounded = islice(listed, most)
-                except TypeError:
-                    raise _bad_outcome(state, row, column, listed) from None
-                batch += bounded
-                ends.append(count := len(batch))
-                if count > BATCH:
-                    found.file_batch()
-        if position + 1 == len(states):
-            found.file_batch()
+    found = _Found(states)
+    _explore(found, actions, outcomes)
     return Draft(
         found.labels(),
         np.asarray(found.outcome_start),
@@ -61,38 +48,65 @@ def draft_from_rules(
     )
 
 
-class _Found(dict[Hashable, int]):
-    """The number of each state, and what the rules have said so far.
+def _explore(found: _Found, actions: ActionRule, outcomes: OutcomeRule) -> None:
+    """The loop is flat, because one call for each outcome would cost as much as most rules do."""
+    states, (probabilities, rewards, targets, ends) = found.states, found.batch
+    numbers = {None: END} | {state: k for k, state in enumerate(states)}
+    count, most = 0, limits.states + BATCH
+    for state in states:  # The list grows as the loop goes on.
+        rows, columns = found.add_menus(state, actions(state))
+        for row in rows:
+            for column in columns:
+                listed = outcomes(state, row, column)
+                try:
+                    each = iter(listed)
+                except TypeError:
+                    raise _malformed(_place(state, row, column), listed) from None
+                for outcome in each:
+                    try:
+                        probability, reward, following = outcome
+                        targets.append(numbers[following])
+                    except KeyError:
+                        targets.append(numbers.setdefault(following, len(states)))
+                        states.append(following)
+                    except (TypeError, ValueError):
+                        raise _malformed(_place(state, row, column), outcome) from None
+                    probabilities.append(probability)
+                    rewards.append(reward)
+                    count += 1
+                    if count > most:
+                        raise _too_many(f"{_place(state, row, column)}: the outcomes")
+                ends.append(count)
+                if count > BATCH:
+                    found.file_batch()
+                    count = 0
+    found.file_batch()
 
-    Outcomes wait in `batch`, so that they can be unpacked and numbered without a Python loop.
-    """
+
+class _Found:
+    """What the rules have said so far. Numbers wait in lists, which are cheaper to add to."""
 
     def __init__(self, states: list[Hashable]) -> None:
-        super().__init__({None: END} | {state: k for k, state in enumerate(states)})
         self.states = states
-        self.batch: list[Outcome] = []
-        self.ends: list[int] = []
+        self.batch: tuple[list[float], list[float], list[int], list[int]] = [], [], [], []
         self.outcome_start, self.targets = array("I", [0]), array("I")
         self.probabilities, self.rewards = array("d"), array("d")
         self._known_menus: dict[Menu, Menu] = {}
+        self._last: tuple[Menu, Menu] = (), ()
         self._row_menus: list[Menu] = []
         self._column_menus: list[Menu] = []
-
-    def __missing__(self, state: Hashable) -> int:
-        number = self[state] = len(self.states)
-        self.states.append(state)
-        return number
 
     def add_menus(self, state: Hashable, offered: Any) -> tuple[Menu, Menu]:
         try:
             rows, columns = offered
-            rows, columns = self._shared(rows), self._shared(columns)
+            if rows is not self._last[0] or columns is not self._last[1]:
+                self._last = rows, columns = self._shared(rows), self._shared(columns)
         except (TypeError, ValueError):
             raise InvalidGameError(
                 f"State {state!r}: actions(state) must return two lists of hashable actions, the "
                 f"row player's and the column player's, not {offered!r:.200}."
             ) from None
-        if len(rows) + len(columns) > BATCH:
+        if len(rows) + len(columns) > MANY_ACTIONS:
             if max(len(rows), len(columns)) > limits.states:
                 raise _too_many(f"State {state!r}: the actions")
             limits.check(outcomes=len(self.targets) + len(rows) * len(columns))
@@ -108,17 +122,18 @@ class _Found(dict[Hashable, int]):
         return known if known is menu or [*map(type, known)] == [*map(type, menu)] else menu
 
     def file_batch(self) -> None:
-        batch, filed = self.batch, len(self.targets)
-        self.outcome_start.fromlist([filed + end for end in self.ends])
-        if batch and self.outcome_start[-1] - self.outcome_start[-2] > limits.states:
-            raise _too_many(f"{self.labels().place(len(self.outcome_start) - 2)}: the outcomes")
+        (probabilities, rewards, targets, ends), filed = self.batch, len(self.targets)
+        packed = np.frombuffer(struct.pack(f"{len(ends)}I", *ends), np.uint32)
+        self.outcome_start.frombytes((packed + filed).tobytes())
         try:
-            self._file(batch)
-        except (TypeError, ValueError, OverflowError):
+            self.probabilities.frombytes(struct.pack(f"{len(targets)}d", *probabilities))
+            self.rewards.frombytes(struct.pack(f"{len(targets)}d", *rewards))
+        except struct.error:
             self._blame(filed)
             raise
-        batch.clear()
-        self.ends.clear()
+        self.targets.frombytes(struct.pack(f"{len(targets)}I", *targets))
+        for own in self.batch:
+            own.clear()
         try:
             limits.check(states=len(self.states), outcomes=len(self.targets))
         except TooLargeError as error:
@@ -127,19 +142,15 @@ class _Found(dict[Hashable, int]):
                 f"{self.states[-1]!r:.200}. Bound them, or give a horizon."
             ) from None
 
-    def _file(self, outcomes: list[Outcome]) -> None:
-        self.probabilities.fromlist([probability for probability, _, _ in outcomes])
-        self.rewards.fromlist([outcome[1] for outcome in outcomes])
-        self.targets.fromlist([self[outcome[2]] for outcome in outcomes])
-
     def _blame(self, filed: int) -> None:
-        """Raise an error that names the first bad outcome of the batch."""
-        for offset, outcome in enumerate(self.batch):
+        """Raise an error that names the batch's first outcome with something other than numbers."""
+        for offset, (probability, reward, target) in enumerate(zip(*self.batch[:3], strict=True)):
             try:
-                self._file([outcome])
-            except (TypeError, ValueError, OverflowError):
+                struct.pack("dd", probability, reward)
+            except struct.error:
                 pair = bisect_right(self.outcome_start, filed + offset) - 1
-                raise InvalidGameError(_malformed(self.labels().place(pair), outcome)) from None
+                outcome = probability, reward, None if target == END else self.states[target]
+                raise _malformed(self.labels().place(pair), outcome) from None
 
     def labels(self) -> Labels:
         row, column = Actions.named(self._row_menus), Actions.named(self._column_menus)
@@ -153,12 +164,12 @@ def with_clock(actions: ActionRule, outcomes: OutcomeRule) -> tuple[ActionRule, 
         state, left = timed
         listed = outcomes(state, row, column)
         if not hasattr(listed, "__iter__"):
-            raise _bad_outcome(state, row, column, listed)
+            raise _malformed(_place(state, row, column), listed)
         for outcome in listed:
             try:
                 probability, reward, following = outcome
             except (TypeError, ValueError):
-                raise _bad_outcome(state, row, column, outcome) from None
+                raise _malformed(_place(state, row, column), outcome) from None
             ends = following is None or left == 1
             yield probability, reward, None if ends else (following, left - 1)
 
@@ -179,12 +190,12 @@ def _too_many(what: str) -> TooLargeError:
     )
 
 
-def _bad_outcome(state: Hashable, row: Hashable, column: Hashable, got: object) -> Exception:
-    return InvalidGameError(_malformed(f"State {state!r}, actions ({row!r}, {column!r})", got))
+def _place(state: Hashable, row: Hashable, column: Hashable) -> str:
+    return f"State {state!r}, actions ({row!r}, {column!r})"
 
 
-def _malformed(place: str, got: object) -> str:
-    return (
+def _malformed(place: str, got: object) -> InvalidGameError:
+    return InvalidGameError(
         f"{place}: outcomes must yield (probability, reward, next state), with two numbers and a "
         f"hashable state or None, not {got!r}."
     )

@@ -67,7 +67,7 @@ class Target:
 def next_check(step: int, first: int) -> int:
     """Return the first step after `step` at which the policies are certified.
 
-    A certificate costs about a hundred rounds. So checks start far apart, at `first` times 1, 4, 16,
+    A certificate costs about 100 rounds. So checks start far apart, at `first` times 1, 4, 16,
     64, 256, 512 and 1024, and from there come three to a doubling.
     """
     check = 1
