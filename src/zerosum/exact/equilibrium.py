@@ -71,5 +71,5 @@ def _certify(evaluator: Evaluator, point: Point) -> Result:
     game = evaluator.game
     row = Policy.from_flat(game, "row", point.row)
     column = Policy.from_flat(game, "column", point.column)
-    lower, upper = evaluator.bound(row, point.values), evaluator.bound(column, point.values)
+    lower, upper = evaluator.bounds(row, column, point.values)
     return Result(game, row, column, point.values[:-1].copy(), lower, upper)

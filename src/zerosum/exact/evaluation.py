@@ -6,7 +6,7 @@ import numpy as np
 
 from zerosum.errors import InvalidSettingError
 from zerosum.kernels.arrays import Floats
-from zerosum.kernels.certificate import guarantee
+from zerosum.kernels.certificate import Policies, guarantees
 from zerosum.kernels.continuation import Workspace, empty_workspace, find_fixed_point
 from zerosum.kernels.shapley import Point, starting_point
 from zerosum.model.game import Game, checked_game
@@ -50,8 +50,8 @@ class Evaluator:
     ) -> Result:
         """Start from a `guess` at the values, and stop once each is within `error`."""
         value = self.settle(row, column, guess, error).values[:-1]
-        lower = self.bound(row, self.settle(row, None, value, error).values)
-        upper = self.bound(column, self.settle(None, column, value, error).values)
+        [lower] = self.bounds(row, None, self.settle(row, None, value, error).values)
+        [upper] = self.bounds(None, column, self.settle(None, column, value, error).values)
         return Result(self.game, row, column, np.clip(value, lower, upper), lower, upper)
 
     def settle(
@@ -63,17 +63,20 @@ class Evaluator:
     ) -> Point:
         """Return the values when a player without a policy best-responds, and that response."""
         game = self.game
-        flats = (None if policy is None else policy.flat for policy in (row, column))
-        point = starting_point(game.arrays, *flats)
+        point = starting_point(game.arrays, *_flat(row, column))
         if guess is not None:
             point.values[:-1] = guess
         goal = error / game.effective_horizon
         find_fixed_point(game.arrays, game.groups, point, self.workspace, goal)
         return point
 
-    def bound(self, policy: Policy, values: Floats) -> Floats:
-        """Return what `policy` is proved to guarantee. The closer `values` are, the tighter."""
-        game, sign = self.game, 1.0 if policy.player == "row" else -1.0
-        return guarantee(
-            game.arrays, game.groups, game.effective_horizon, sign, policy.flat, values
+    def bounds(self, row: Policy | None, column: Policy | None, values: Floats) -> list[Floats]:
+        """Return what each policy given is proved to guarantee: tightly, if `values` are close."""
+        game = self.game
+        return guarantees(
+            game.arrays, game.groups, game.effective_horizon, _flat(row, column), values
         )
+
+
+def _flat(row: Policy | None, column: Policy | None) -> Policies:
+    return None if row is None else row.flat, None if column is None else column.flat

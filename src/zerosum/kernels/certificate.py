@@ -21,7 +21,7 @@ from zerosum.kernels.jit import kernel, routine, rule
 from zerosum.kernels.lanes import LANES
 from zerosum.kernels.threads import cut, scratch_by_thread, share
 from zerosum.kernels.vectors import fill
-from zerosum.kernels.views import extent, window
+from zerosum.kernels.views import extent, split, window
 
 LONGEST_HORIZON = 1e12
 """Past this many expected moves, float64 can prove next to nothing."""
@@ -30,24 +30,36 @@ SMALLEST = 2.0**-1000
 """Covers underflow, whose error is not relative."""
 
 
-def guarantee(
-    game: GameArrays, groups: Groups, horizon: float, sign: float, policy: Floats, values: Floats
-) -> Floats:
-    """Return what a row policy (`sign` 1) secures or a column policy (-1) concedes, by state."""
-    shortfall = shortfalls(game, sign, policy, values)
-    spread_to_ancestors(game, groups, shortfall)
+Policies = tuple[Floats | None, Floats | None]
+"""The row policy and the column policy, flat. One that is None is not certified."""
+
+
+def guarantees(
+    game: GameArrays, groups: Groups, horizon: float, policies: Policies, values: Floats
+) -> list[Floats]:
+    """Return what the row policy secures and what the column policy concedes at most, by state."""
     moves = horizon / (1 - 64 * ROUNDING * horizon)  # Probabilities sum to 1 only up to rounding.
-    return (values - sign * moves * shortfall)[:-1]
+    bounds = []
+    for sign, policy, shortfall in zip(
+        (1, -1), policies, shortfalls(game, policies, values), strict=True
+    ):
+        if policy is not None:
+            spread_to_ancestors(game, groups, shortfall)
+            bounds.append((values - sign * moves * shortfall)[:-1])
+    return bounds
 
 
-def shortfalls(game: GameArrays, sign: float, policy: Floats, values: Floats) -> Floats:
-    """Return an upper bound, at least 0, on how far one move falls short of each value."""
-    shortfall = np.zeros_like(values)
+def shortfalls(game: GameArrays, policies: Policies, values: Floats) -> Floats:
+    """Return, for each policy, a bound of at least 0 on how far one move falls short of a value."""
+    flats = [  # Copies, so that read-only arrays need no kernel of their own.
+        np.zeros(start[-1]) if own is None else own.copy()
+        for own, start in zip(policies, (game.row_start, game.column_start), strict=True)
+    ]
+    found = np.zeros((2, len(values)))
+    scratch = scratch_by_thread(2 * int(np.diff(game.column_start).max()))
     span = cut(0, len(values) - 1, len(game.probability))
-    most_replies = int(np.diff(game.column_start if sign > 0 else game.row_start).max())
-    scratch = scratch_by_thread(2 * most_replies)
-    share(_fill_shortfalls, span, (game, sign, policy, values, shortfall, scratch))
-    return shortfall
+    share(_fill_shortfalls, span, (game, *flats, values, found, scratch))
+    return found
 
 
 @kernel
@@ -56,35 +68,42 @@ def _fill_shortfalls(
     last: int,
     worker: int,
     game: GameArrays,
-    sign: float,
-    policy: Floats,
+    row: Floats,
+    column: Floats,
     values: Floats,
-    shortfall: Floats,
+    found: Floats,
     scratch: Floats,
 ) -> None:
-    start = game.row_start if sign > 0 else game.column_start
-    reply_start = game.column_start if sign > 0 else game.row_start
-    spare = scratch[worker]
     for state in range(first, last):
-        mix, origin = window(policy, *extent(start, state)), values[state]
-        first_pair, replies = signed(game.pair_start[state]), extent(reply_start, state)[1]
-        own_stride, reply_stride = (replies, 1) if sign > 0 else (1, len(mix))
-        totals, errors = window(spare, 0, replies), window(spare, replies, replies)
-        fill(window(spare, 0, 2 * replies), 0.0)
-        for action in range(len(mix)):
-            for reply in range(replies if mix[action] > 0.0 else 0):
-                pair = first_pair + action * own_stride + reply * reply_stride
-                read_ahead(game, pair)
-                gain, size, terms = _gain(game, pair, values, origin)
-                totals[reply] += mix[action] * gain
-                errors[reply] += mix[action] * size * (terms + len(mix) + 8)
-        worst = 0.0
-        for reply in range(replies):
-            total, error = totals[reply], errors[reply]
-            loss = ROUNDING * error - sign * total + (SMALLEST if 0.0 < error < 1e-280 else 0.0)
-            worst = max(worst, loss) if loss == loss else math.inf
+        x = window(row, *extent(game.row_start, state))
+        y = window(column, *extent(game.column_start, state))
+        origin, pair = values[state], signed(game.pair_start[state])
+        totals, errors = split(window(scratch[worker], 0, 2 * len(y)), len(y))
+        fill(window(totals, 0, 2 * len(y)), 0.0)
+        secured = conceded = 0.0
+        for i in range(len(x)):
+            total = error = 0.0
+            for j in range(len(y)):
+                if x[i] > 0.0 or y[j] > 0.0:
+                    read_ahead(game, pair + j)
+                    gain, size, terms = _gain(game, pair + j, values, origin)
+                    totals[j] += x[i] * gain
+                    errors[j] += x[i] * size * (terms + len(x) + 8)
+                    total += y[j] * gain
+                    error += y[j] * size * (terms + len(y) + 8)
+            conceded, pair = _worse(conceded, total, error), pair + len(y)
+        for j in range(len(y)):
+            secured = _worse(secured, -totals[j], errors[j])
         # This covers sums of probabilities that miss 1 by rounding, and the final subtraction.
-        shortfall[state] = worst + 8 * ROUNDING * abs(origin)
+        margin = 8 * ROUNDING * abs(origin)
+        found[0, state], found[1, state] = secured + margin, conceded + margin
+
+
+@rule
+def _worse(worst: float, loss: float, error: float) -> float:
+    """Return the larger of `worst` and the most that a computed `loss` can truly be."""
+    loss += ROUNDING * error + (SMALLEST if 0.0 < error < 1e-280 else 0.0)
+    return max(worst, loss) if loss == loss else math.inf
 
 
 @rule

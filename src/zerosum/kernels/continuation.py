@@ -149,7 +149,8 @@ def _settle(
     chain, vectors, start = workspace
     contested = point.row_chooses and point.column_chooses
     linear = not (point.row_chooses or point.column_chooses)
-    reach = FIRST_REACH if contested else FULL_REACH
+    # In a dense game a backup is nearly as good as a step, and a chain costs as much as a sweep.
+    reach = (1.0 if game.dense else FIRST_REACH) if contested else FULL_REACH
     useful_reach = 1.0 / max(1.0 - game.discount, 1e-6)
     norm = unit = record = math.inf
     accuracy, most_growth, nerve, stalled = 0.05, 8.0, 1.0, 0
@@ -185,7 +186,8 @@ def _settle(
                 reach = growth * (reach if growth >= 1.0 else min(reach, useful_reach))
                 reach = min(max(reach, 2.0), FULL_REACH)
                 accuracy = min(max(total / norm, 0.003) ** 2, 0.05 * nerve)
-            norm, unit, stale = total, largest, stale or not linear
+            stale |= not (linear or (contested and game.dense and total < 1e-3 * norm < math.inf))
+            norm, unit = total, largest
             _accept(*span, groups.order, point, start, vectors[SOURCE])
         else:
             reach, most_growth = max(min(reach, useful_reach) / 3.0, 1.0), 3.0

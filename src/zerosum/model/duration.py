@@ -46,7 +46,7 @@ def undiscounted_horizon(game: GameArrays, groups: Groups, states: Names) -> flo
     point = starting_point(stalling, None, idle)
     find_fixed_point(stalling, groups, point, empty_workspace(stalling), 1e-9)
     # If no move adds more than e < 1 to the estimates N, then N / (1 - e) is a bound.
-    slack = 1 - shortfalls(stalling, -1.0, idle, point.values).max()
+    slack = 1 - shortfalls(stalling, (None, idle), point.values)[1].max()
     bound = float(point.values.max() / slack) if slack > 0 else math.inf
     if not bound <= LONGEST_HORIZON:
         slowest = states.values[int(point.values.argmax())]

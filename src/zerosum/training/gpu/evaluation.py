@@ -69,7 +69,7 @@ class GpuEvaluator(Evaluator):
                 break
             if not residual < LEAST_PROGRESS * before:
                 return super().evaluate(row, column, value[:-1], error)
-        lower, upper = self.bound(row, lower), self.bound(column, upper)
+        [lower], [upper] = self.bounds(row, None, lower), self.bounds(None, column, upper)
         return Result(self.game, row, column, np.clip(value[:-1], lower, upper), lower, upper)
 
     def _iterate(self) -> float:
