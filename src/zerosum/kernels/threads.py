@@ -5,6 +5,7 @@ A range is cut into pieces by its size alone. Threads only decide who works on w
 
 from __future__ import annotations
 
+import math
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -63,8 +64,12 @@ def scratch_by_thread(length: int) -> NDArray[np.float64]:
 
 
 def cut(first: int, last: int, outcomes: int) -> Span:
-    """Cut a range that holds so many outcomes into a power of two of pieces."""
-    pieces = max(1, min(outcomes // OUTCOMES_PER_PIECE, last - first, MOST_PIECES))
+    """Cut a range that holds so many outcomes into a power of two of pieces.
+
+    Each piece costs a call from Python, so past the first few they grow in size as in number.
+    """
+    possible = outcomes // OUTCOMES_PER_PIECE
+    pieces = max(1, min(possible, math.isqrt(4 * possible), last - first, MOST_PIECES))
     return first, last, 1 << (pieces.bit_length() - 1)
 
 
