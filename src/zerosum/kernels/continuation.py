@@ -7,7 +7,8 @@ linear prediction, as a share of the old ones. The reach is steered to keep it n
 starts at 1, and drops whenever the residuals rise.
 
 In a *closed* group, which play never leaves, adding k to every value adds γ k to T v and changes no
-policy. So the residuals' mean is removed at no cost, and the steps need only mend the rest.
+policy. So the residuals' mean is removed at no cost. That does most of the work of a first step,
+which is then a plain backup.
 """
 
 from __future__ import annotations
@@ -149,13 +150,12 @@ def _settle(
     chain, vectors, start = workspace
     contested = point.row_chooses and point.column_chooses
     linear = not (point.row_chooses or point.column_chooses)
-    # In a dense game a backup is nearly as good as a step, and a chain costs as much as a sweep.
-    reach = (1.0 if game.dense else FIRST_REACH) if contested else FULL_REACH
+    closed, states = group < groups.closed, span[1] - span[0]
+    reach = (1.0 if closed else FIRST_REACH) if contested else FULL_REACH
     useful_reach = 1.0 / max(1.0 - game.discount, 1e-6)
     norm = unit = record = math.inf
     accuracy, most_growth, nerve, stalled = 0.05, 8.0, 1.0, 0
     trusted, stale, drift = True, True, 0.0
-    closed, states = group < groups.closed, span[1] - span[0]
     for count in range(MOST_SWEEPS):
         total, largest, scale, net = sweep(*span, game, groups.order, point, goal / 4, at_zero)
         at_zero = False
@@ -175,9 +175,8 @@ def _settle(
 
         surprise = 0.0 if total < math.inf else math.inf
         if not trusted and total < math.inf:
-            surprise = _surprise(*span, point.residual, vectors, unit, reach, drift)[0] / (
-                nerve * norm
-            )
+            miss = _surprise(*span, point.residual, vectors, unit, reach, drift)[0]
+            surprise = miss / (nerve * norm)
             nerve = max(0.8 * nerve, 0.02) if total > norm else min(1.03 * nerve, 1.0)
         if total < norm or surprise < MOST_SURPRISE:
             if norm < math.inf:
@@ -186,6 +185,7 @@ def _settle(
                 reach = growth * (reach if growth >= 1.0 else min(reach, useful_reach))
                 reach = min(max(reach, 2.0), FULL_REACH)
                 accuracy = min(max(total / norm, 0.003) ** 2, 0.05 * nerve)
+            # A dense chain costs as much as a sweep, and near the end it hardly changes.
             stale |= not (linear or (contested and game.dense and total < 1e-3 * norm < math.inf))
             norm, unit = total, largest
             _accept(*span, groups.order, point, start, vectors[SOURCE])
@@ -204,9 +204,8 @@ def _settle(
         # With two choosing players, spare digits save `solve` a search for the pair's own value.
         aim = max((1e-3 if contested else 0.1) * goal, 0.01 * ROUNDING * scale)
         enough = max(1e-8 if linear else accuracy, min(0.05, aim / unit))
-        solved = solve_chain(
-            span, chain, vectors, game.discount * (1 - 1 / reach), unit, enough, closed
-        )
+        factor = game.discount * (1 - 1 / reach)
+        solved = solve_chain(span, chain, vectors, factor, unit, enough, closed)
         moved = _move(*span, groups.order, point.values, start, vectors[SOLUTION], unit)[0]
         drift = moved / states if closed else 0.0
         # Against a fixed policy, Newton's method is policy iteration, which cannot cycle.
@@ -229,10 +228,8 @@ def settle_groups(
     goal: float,
 ) -> bool:
     """Find the fixed point in a range of groups, in turn, on one thread."""
-    found = True
+    found, at_zero = True, np.bool_(False)  # A literal would get a kernel of its own.
     for group in range(first, last):
         span = (groups.start[group], groups.start[group + 1], 0)
-        found &= _compiled_settle(
-            span, group, game, groups, point, workspace, goal, np.bool_(False)
-        )
+        found &= _compiled_settle(span, group, game, groups, point, workspace, goal, at_zero)
     return found
