@@ -185,6 +185,8 @@ def _settle(
                 reach = growth * (reach if growth >= 1.0 else min(reach, useful_reach))
                 reach = min(max(reach, 2.0), FULL_REACH)
                 accuracy = min(max(total / norm, 0.003) ** 2, 0.05 * nerve)
+                if not contested:  # Policy iteration can cycle, but only while it is inexact.
+                    accuracy = min(accuracy, max(0.25**stalled, 1e-10))
             # A dense chain costs as much as a sweep, and near the end it hardly changes.
             stale |= not (linear or (contested and game.dense and total < 1e-3 * norm < math.inf))
             norm, unit = total, largest
@@ -208,7 +210,7 @@ def _settle(
         solved = solve_chain(span, chain, vectors, factor, unit, enough, closed)
         moved = _move(*span, groups.order, point.values, start, vectors[SOLUTION], unit)[0]
         drift = moved / states if closed else 0.0
-        # Against a fixed policy, Newton's method is policy iteration, which cannot cycle.
+        # Against a fixed policy, Newton's method is policy iteration, which needs no damping.
         trusted = solved and not contested
     _move(*span, groups.order, point.values, start, start, 0.0)
     return False

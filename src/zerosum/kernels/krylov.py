@@ -27,6 +27,7 @@ SOURCE, SOLUTION, ZERO, SHADOW, RESIDUAL, SEARCH, IMAGE, CORRECTION, INVERSE, RE
 """The rows of `vectors`. The caller writes b to SOURCE and reads d from SOLUTION."""
 
 MOST_ITERATIONS = 200
+MOST_INFLATION = 4.0
 CACHED_STATES = 40_000
 """A longer vector leaves the core's own cache, so its entries are asked for ahead of time."""
 
@@ -185,7 +186,11 @@ def solve_chain(
     overlap, size, _ = _relax(
         *span, chain, vectors, factor, -1.0 / unit, 0.0, (RESIDUAL, ZERO, SHADOW)
     )
-    goal = accuracy * accuracy * size
+    # M⁻¹ can inflate one direction so much that mending it alone would look like success.
+    _, plain_size, _ = _combine(
+        *span, vectors, (1.0 / unit, 0.0, 0.0), (CORRECTION, SOURCE, ZERO, ZERO)
+    )
+    goal = accuracy * accuracy * min(size, MOST_INFLATION**2 * plain_size)
     momentum = damping = 0.0
     for _ in range(MOST_ITERATIONS):
         weights = (1.0, momentum, -momentum * damping)
