@@ -230,7 +230,7 @@ def settle_groups(
     goal: float,
 ) -> bool:
     """Find the fixed point in a range of groups, in turn, on one thread."""
-    found, at_zero = True, np.bool_(False)  # A literal would get a kernel of its own.
+    found, at_zero = True, first < 0  # Never so, but a literal would get a kernel of its own.
     for group in range(first, last):
         span = (groups.start[group], groups.start[group + 1], 0)
         found &= _compiled_settle(span, group, game, groups, point, workspace, goal, at_zero)

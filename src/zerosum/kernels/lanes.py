@@ -34,7 +34,7 @@ def some(test: Any) -> bool:
     return bool(test)
 
 
-def multiply_add(left: Any, right: Any, total: Any) -> Any:
+def multiply_add(left: float, right: float, total: float) -> float:
     """Return `left * right + total`. Compiled, it rounds just once if the processor can."""
     return left * right + total
 

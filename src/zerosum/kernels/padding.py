@@ -25,9 +25,9 @@ class Side(NamedTuple):
     flat: Floats
     """The policy in every state of the game."""
     start: int
-    count: int
+    actions: int
     padded: int
-    """The largest `count` among the lanes."""
+    """The most `actions` among the lanes."""
 
 
 @rule
@@ -58,9 +58,9 @@ def solve_bundle(
     row, spare = split(spare, rows.padded)
     column, spare = split(spare, columns.padded)
     for i in range(rows.padded):
-        line = start + min(i, rows.count - 1) * columns.count
+        line = start + min(i, rows.actions - 1) * columns.actions
         for j in range(columns.padded):
-            stage[i * columns.padded + j] = matrices[line + min(j, columns.count - 1)]
+            stage[i * columns.padded + j] = matrices[line + min(j, columns.actions - 1)]
     _pad(rows, row)
     _pad(columns, column)
     found = solve_stage(stage, row, column, None, slack, spare, as_lanes(labels))
@@ -72,12 +72,12 @@ def solve_bundle(
 @rule
 def _pad(side: Side, policy: Floats) -> None:
     for i in range(side.padded):
-        policy[i] = choose(i < side.count, side.flat[side.start + min(i, side.count - 1)], 0.0)
+        policy[i] = choose(i < side.actions, side.flat[side.start + min(i, side.actions - 1)], 0.0)
 
 
 @rule
 def _unpad(side: Side, policy: Floats) -> None:
     weight = 0.0
     for i in range(side.padded):
-        weight = policy[i] + choose(i < side.count, 0.0, weight)
-        side.flat[side.start + min(i, side.count - 1)] = weight
+        weight = policy[i] + choose(i < side.actions, 0.0, weight)
+        side.flat[side.start + min(i, side.actions - 1)] = weight

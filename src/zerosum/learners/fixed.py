@@ -11,7 +11,7 @@ import numpy as np
 from zerosum.kernels.arrays import Floats
 from zerosum.kernels.jit import rule
 from zerosum.learners.base import Learner
-from zerosum.learners.full_feedback import Feedback, FullRules, FullSeat
+from zerosum.learners.full_feedback import Feedback, FullRules, FullSeat, lanewise
 from zerosum.learners.sampled_feedback import Move, SampledRules, SampledSeat
 from zerosum.learners.tabular import adopt_policy, follow_policy, report_policy
 from zerosum.model.game import Game
@@ -55,7 +55,7 @@ class Memory(NamedTuple):
     policy: Floats
 
 
-@rule
+@lanewise
 def stand_still(memory: Any, record: Any, seen: Feedback) -> float:
     return seen.value
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from zerosum.kernels.arrays import Floats, GameArrays
-from zerosum.kernels.jit import rule
+from zerosum.kernels.jit import Function, rule
 from zerosum.model.game import Game
 from zerosum.model.labels import Player
 
@@ -59,12 +59,21 @@ class Feedback(NamedTuple):
     """The critic's value from the round before."""
 
 
-@rule
+LANEWISE: set[Callable[..., Any]] = set()
+
+
+def lanewise(function: Function) -> Function:
+    """Like `rule`, for one that also runs on `Lanes`, with all its arrays by state or by action."""
+    LANEWISE.add(function)
+    return rule(function)
+
+
+@lanewise
 def no_review(record: Any, stage: Stage) -> None:
     pass
 
 
-@rule
+@lanewise
 def no_preparation(record: Any, game: GameArrays, row: Floats, column: Floats, v: Floats) -> None:
     pass
 
@@ -87,5 +96,3 @@ class FullRules(NamedTuple):
     """`review(record, stage)` runs just before the updates in a state."""
     prepare: Callable[[Any, GameArrays, Floats, Floats, Floats], None] = no_preparation
     """`prepare(record, game, row, column, critic)` runs before a round, and may set the critic."""
-    bundled: bool = False
-    """Whether `update` and `review` run on `Lanes` too, and all arrays are by state or action."""

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from zerosum.checks import positive_number
-from zerosum.kernels.jit import rule
 from zerosum.kernels.projection import ascend, subtract_largest
 from zerosum.learners.actor_critic import critic_step
 from zerosum.learners.base import Learner
-from zerosum.learners.full_feedback import Feedback, FullRules, FullSeat
+from zerosum.learners.full_feedback import Feedback, FullRules, FullSeat, lanewise
 
 
 @dataclass(frozen=True)
@@ -29,7 +28,7 @@ class GDA(Learner):
 
     def full_rules(self, seat: FullSeat) -> FullRules:
         memory = Memory(float(self.step_size), 2 * seat.game.effective_horizon)
-        return FullRules(seat.played, memory, update, bundled=True)
+        return FullRules(seat.played, memory, update)
 
 
 class Memory(NamedTuple):
@@ -37,7 +36,7 @@ class Memory(NamedTuple):
     horizon: float
 
 
-@rule
+@lanewise
 def update(memory: Memory, record: Any, seen: Feedback) -> float:
     subtract_largest(seen.gradient)
     ascend(seen.played, memory.step_size, seen.gradient, seen.played)

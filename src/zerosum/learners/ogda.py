@@ -7,14 +7,13 @@ from typing import NamedTuple
 
 from zerosum.checks import positive_number
 from zerosum.kernels.arrays import Floats
-from zerosum.kernels.jit import rule
 from zerosum.kernels.lanes import some
 from zerosum.kernels.vectors import copy_if
 from zerosum.kernels.views import window
 from zerosum.learners import sampled_ogda
 from zerosum.learners.actor_critic import critic_step, optimistic_step
 from zerosum.learners.base import Learner
-from zerosum.learners.full_feedback import Feedback, FullRules, FullSeat
+from zerosum.learners.full_feedback import Feedback, FullRules, FullSeat, lanewise
 from zerosum.learners.pacing import Pacing, fresh_pacing, review
 from zerosum.learners.sampled_feedback import SampledRules, SampledSeat
 
@@ -40,7 +39,7 @@ class OGDA(Learner):
         horizon = CRITIC_HORIZONS * seat.game.effective_horizon
         memory = Memory(seat.played.copy(), seat.player == "row", horizon)
         pacing = fresh_pacing(seat.game, float(self.step_scale))
-        return FullRules(memory.anchor, memory, update, pacing, review, bundled=True)
+        return FullRules(memory.anchor, memory, update, pacing, review)
 
     def sampled_rules(self, seat: SampledSeat) -> SampledRules:
         return sampled_ogda.fresh_rules(seat, float(self.step_scale))
@@ -52,7 +51,7 @@ class Memory(NamedTuple):
     horizon: float
 
 
-@rule
+@lanewise
 def update(memory: Memory, pacing: Pacing, seen: Feedback) -> float:
     anchor = window(memory.anchor, seen.start, len(seen.played))
     optimistic_step(anchor, seen.played, pacing.step_size[seen.state], seen.gradient)

@@ -22,7 +22,7 @@ from zerosum.kernels.jit import routine, rule
 from zerosum.kernels.lanes import some
 from zerosum.kernels.vectors import copy, normalise
 from zerosum.kernels.views import window
-from zerosum.learners.full_feedback import Stage
+from zerosum.learners.full_feedback import Stage, lanewise
 from zerosum.model.game import Game
 
 STABLE_STEP = 0.5
@@ -71,7 +71,7 @@ def fresh_pacing(game: Game, step_scale: float) -> Pacing:
     )
 
 
-@rule
+@lanewise
 def review(pacing: Pacing, stage: Stage) -> None:
     """Add the played policies to the epoch's totals, and now and then choose the step afresh."""
     state, now = stage.state, stage.round

@@ -8,12 +8,11 @@ from typing import Any, NamedTuple
 from zerosum.checks import fraction, positive_number, whole_number
 from zerosum.errors import InvalidSettingError
 from zerosum.kernels.arrays import Floats
-from zerosum.kernels.jit import rule
 from zerosum.kernels.views import window
 from zerosum.learners import sampled_published_ogda
 from zerosum.learners.actor_critic import critic_step, optimistic_step
 from zerosum.learners.base import Learner
-from zerosum.learners.full_feedback import Feedback, FullRules, FullSeat
+from zerosum.learners.full_feedback import Feedback, FullRules, FullSeat, lanewise
 from zerosum.learners.sampled_feedback import SampledRules, SampledSeat
 
 
@@ -41,7 +40,7 @@ class PublishedOGDA(Learner):
 
     def full_rules(self, seat: FullSeat) -> FullRules:
         memory = Memory(seat.played.copy(), float(self.step_size), 2 * seat.game.effective_horizon)
-        return FullRules(memory.anchor, memory, update, bundled=True)
+        return FullRules(memory.anchor, memory, update)
 
     def sampled_rules(self, seat: SampledSeat) -> SampledRules:
         if self.block is None or self.exploration is None:
@@ -61,7 +60,7 @@ class Memory(NamedTuple):
     horizon: float
 
 
-@rule
+@lanewise
 def update(memory: Memory, record: Any, seen: Feedback) -> float:
     anchor = window(memory.anchor, seen.start, len(seen.played))
     optimistic_step(anchor, seen.played, memory.step_size, seen.gradient)

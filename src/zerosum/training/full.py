@@ -11,7 +11,7 @@ from zerosum.kernels.arrays import Floats
 from zerosum.kernels.lanes import LANES
 from zerosum.kernels.threads import cut, scratch_by_thread, share, thread_count
 from zerosum.learners.base import Learner
-from zerosum.learners.full_feedback import FullRules, FullSeat, no_preparation
+from zerosum.learners.full_feedback import LANEWISE, FullRules, FullSeat, no_preparation
 from zerosum.model.game import Game
 from zerosum.model.policy import Policy
 from zerosum.training.rounds import RuleSet, Seated, round_kernel
@@ -59,15 +59,12 @@ class FullTrainer:
         """Get ready to play, on woven copies if the game and both learners allow."""
         game, seats = self.game, (self.row, self.column)
         rows, columns = game.labels.row.counts, game.labels.column.counts
-        bundled = self.row_rules.bundled and self.column_rules.bundled
-        woven = woven_game(game.arrays) if bundled else None
+        rules = RuleSet.of(self.row_rules), RuleSet.of(self.column_rules)
+        woven = woven_game(game.arrays) if LANEWISE.issuperset(rules[0] + rules[1]) else None
         if woven:
             self._mirror = copies = WovenSeats(seats, len(rows))
             seats = copies.seats
-        arrays, rules = (
-            woven or game.arrays,
-            (RuleSet.of(self.row_rules), RuleSet.of(self.column_rules)),
-        )
+        arrays = woven or game.arrays
         self._play = round_kernel(*rules, self.twins, bool(woven), *_constant_sizes(game))
         room = int(np.maximum(rows * columns, 2 * (rows + columns)).max()) * (LANES if woven else 1)
         self._arguments = arrays, *seats, tuple(scratch_by_thread(room) for _ in range(3))

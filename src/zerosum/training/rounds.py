@@ -94,13 +94,16 @@ def _as_given(game: GameArrays, row: Seated, column: Seated, rooms: Any) -> Any:
 
 @rule
 def _as_bundles(game: GameArrays, row: Seated, column: Seated, rooms: Any) -> Any:
+    """Return views in which every number, but no offset, is `Lanes`."""
     numbers = as_lanes((game.reward, game.target, game.probability, game.outcome_reward))
     model = GameArrays(*(game[:4] + numbers + game[8:]))
-    seats = (
-        Seated(row.played, (row.critic[0], row.critic[1]), row.memory, row.record),
-        Seated(column.played, (column.critic[0], column.critic[1]), column.memory, column.record),
-    )
-    return model, as_lanes(seats), as_lanes(rooms)
+    return model, (_woven_seat(row), _woven_seat(column)), as_lanes(rooms)
+
+
+@rule
+def _woven_seat(seat: Seated) -> Any:
+    critic = as_lanes((seat.critic[0], seat.critic[1]))
+    return Seated(as_lanes(seat.played), critic, as_lanes(seat.memory), as_lanes(seat.record))
 
 
 @cache

@@ -32,7 +32,7 @@ def woven_game(game: GameArrays) -> GameArrays | None:
     pairs = int(game.pair_start[1])
     counts = _filled(np.diff(game.outcome_start), states).reshape(-1, LANES, pairs).max(axis=1)
     start = np.append(0, counts.cumsum()).astype(np.uint32)
-    if int(start[-1]) * LANES > 2 * len(game.target):
+    if int(start[-1]) * LANES > 2 * len(game.target):  # Mostly padding.
         return None
     bundles = slice(len(counts) + 1)
     woven = GameArrays(
