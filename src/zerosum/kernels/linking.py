@@ -19,12 +19,15 @@ class _Draft(JITCodeLibrary):  # type: ignore[misc]
 
     compact = False
 
+    def add_ir_module(self, module: Any) -> None:
+        for function in module.functions if self.compact else ():
+            function.attributes.add("optsize")
+        super().add_ir_module(module)
+
     def _optimize_final_module(self) -> None:
         for function in self._final_module.functions:
             if not function.is_declaration and function.linkage == Linkage.external:
                 function.linkage = Linkage.linkonce_odr
-                if self.compact:
-                    function.add_function_attribute("optsize")
         self._draft = self._final_module.clone()
         for function in self._final_module.functions:
             if not function.is_declaration:
