@@ -8,10 +8,10 @@ from zerosum.kernels.padding import bundle_scratch_sizes, side_of, solve_bundle
 from zerosum.model.labels import offsets
 
 
-def solve_all(matrices, starts, policies, padded, floats, labels, found):
+def solve_all(matrices, starts, policies, floats, labels, found):
     lanes = lane_numbers()
-    rows = side_of(policies[0], starts[0], lanes, padded[0])
-    columns = side_of(policies[1], starts[1], lanes, padded[1])
+    rows = side_of(policies[0], starts[0], lanes)
+    columns = side_of(policies[1], starts[1], lanes)
     slacks = 1e-12 + 0.0 * lanes
     found[0][lanes], found[1][lanes], _ = solve_bundle(
         matrices, starts[2][lanes], rows, columns, slacks, floats, labels
@@ -31,7 +31,7 @@ def test_a_bundle_of_mixed_shapes_needs_no_fallback(seed):
     padded, found = tuple(shapes.max(axis=0)), np.empty((2, LANES))
     floats, labels = bundle_scratch_sizes(*padded)
     flat = np.concatenate(games, axis=None)
-    solve_all(flat, starts, policies, padded, np.empty(floats), np.empty(labels, np.int64), found)
+    solve_all(flat, starts, policies, np.empty(floats), np.empty(labels, np.int64), found)
 
     mixes = (np.split(own, start[1:-1]) for own, start in zip(policies, starts[:2], strict=True))
     for matrix, x, y, value in zip(games, *mixes, found[0], strict=True):

@@ -9,14 +9,18 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from zerosum.kernels.arrays import Floats, Indices, Integers
-from zerosum.kernels.bundles import as_lanes
+from zerosum.kernels.bundles import as_lanes, in_lane
 from zerosum.kernels.jit import rule
 from zerosum.kernels.lanes import LANES, choose
 from zerosum.kernels.matrix_game import scratch_sizes, solve_stage
-from zerosum.kernels.views import split
+from zerosum.kernels.vectors import fill
+from zerosum.kernels.views import split, window
 
 MOST_ENTRIES = 400
 """A larger game fills the processor's vectors by itself, and gains more from its last basis."""
+
+SIZES = (1, 2, 3, 5, 8, 13)
+KINDS = (len(SIZES) + 1) ** 2
 
 
 class Side(NamedTuple):
@@ -31,16 +35,43 @@ class Side(NamedTuple):
 
 
 @rule
-def side_of(flat: Floats, start: Indices, states: Any, padded: int) -> Side:
-    return Side(flat, start[states], start[states + 1] - start[states], padded)
+def kind_of(rows: int, columns: int) -> int:
+    """Return a number below `KINDS`, shared by shapes that need little padding to match."""
+    row_kind = column_kind = 0
+    for size in SIZES:
+        row_kind, column_kind = row_kind + (rows > size), column_kind + (columns > size)
+    # Back and forth, so that each kind resembles the next.
+    return row_kind * (len(SIZES) + 1) + (len(SIZES) - column_kind if row_kind & 1 else column_kind)
+
+
+@rule
+def sort_by_kind(kinds: Integers, ranked: Integers, spare: Integers) -> None:
+    """Overwrite `ranked` with the indices of `kinds`, in a stable order of kind."""
+    places = window(spare, 0, KINDS + 1)
+    fill(places, 0)
+    for kind in kinds:
+        places[kind + 1] += 1
+    for kind in range(KINDS):
+        places[kind + 1] += places[kind]
+    for index in range(len(kinds)):
+        ranked[places[kinds[index]]] = index
+        places[kinds[index]] += 1
+
+
+@rule
+def side_of(flat: Floats, start: Indices, states: Any) -> Side:
+    actions, most = start[states + 1] - start[states], 0
+    for lane in range(LANES):
+        most = max(most, in_lane(actions, lane))
+    return Side(flat, start[states], actions, most)
 
 
 def bundle_scratch_sizes(most_rows: int, most_columns: int) -> tuple[int, int]:
-    """Return how many floats and integers `solve_bundle` needs."""
+    """Return how many floats and integers this module needs."""
     pairs = min(most_rows * most_columns, MOST_ENTRIES)
     actions = min(most_rows + most_columns, MOST_ENTRIES + 1)
     floats, labels = scratch_sizes(pairs, actions)
-    return LANES * (pairs + actions + floats), LANES * labels
+    return LANES * (pairs + actions + floats), max(LANES * labels, KINDS + 1)
 
 
 @rule

@@ -6,6 +6,7 @@ held, of the pair's own value.
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -24,10 +25,20 @@ from zerosum.kernels.backup import fill_stage, pair_value
 from zerosum.kernels.jit import rule
 from zerosum.kernels.lanes import LANES, lane_numbers
 from zerosum.kernels.matrix_game import scratch_sizes, solve_stage
-from zerosum.kernels.padding import MOST_ENTRIES, bundle_scratch_sizes, side_of, solve_bundle
+from zerosum.kernels.padding import (
+    MOST_ENTRIES,
+    bundle_scratch_sizes,
+    kind_of,
+    side_of,
+    solve_bundle,
+    sort_by_kind,
+)
 from zerosum.kernels.threads import in_pieces, scratch_by_thread
 from zerosum.kernels.vectors import copy, dot, extreme, fill, put_all_on
 from zerosum.kernels.views import extent, split, window
+
+BLOCK, BLOCK_ENTRIES = 128, 4096
+"""The most stage games in hand at once, and about the most entries."""
 
 
 class Point(NamedTuple):
@@ -42,6 +53,8 @@ class Point(NamedTuple):
     """Each stage game's last basis: its rows, then its columns."""
     residual: Floats
     """T v - v, by position."""
+    size: Floats
+    """By position, the size of the entries that make up the residual."""
     excess: Floats
     """By how much each state's stage game was left unsolved."""
     floats: Floats
@@ -65,9 +78,10 @@ def starting_point(game: GameArrays, row: Floats | None, column: Floats | None) 
         column_chooses=column is None,
         basis=np.zeros(int(game.row_start[-1]) + int(game.column_start[-1]), np.bool_),
         residual=np.empty(states),
+        size=np.empty(states),
         excess=np.zeros(states),
-        floats=scratch_by_thread(LANES * (pairs + 1) + max(alone[0], together[0])),
-        labels=scratch_by_thread(max(alone[1], together[1], LANES)).view(np.int64),
+        floats=scratch_by_thread(BLOCK_ENTRIES + LANES * (pairs + 1) + max(alone[0], together[0])),
+        labels=scratch_by_thread(3 * BLOCK + max(alone[1], together[1])).view(np.int64),
     )
 
 
@@ -93,78 +107,84 @@ def sweep(
     Return the sum and the largest of the residuals' sizes, the size of the numbers behind them, and
     their own sum. `at_zero` promises that every value is 0, so there is nothing to look ahead to.
     """
-    sizes, floats = split(point.floats[worker], LANES)
-    labels = point.labels[worker]
-    contested = point.row_chooses and point.column_chooses
+    floats, labels = point.floats[worker], point.labels[worker]
+    if point.row_chooses and point.column_chooses:
+        start = first
+        while start < last:
+            start += _solve_block(game, order, start, last, point, slack, at_zero, floats, labels)
+    else:
+        for position in range(first, last):
+            point.residual[position], point.size[position] = _reply(
+                game, order[position], point, floats
+            )
     total = largest = scale = net = 0.0
-    for start in range(first, last, LANES):
-        states = window(order, start, min(LANES, last - start))
-        residuals = window(point.residual, start, len(states))
-        if contested:
-            _solve_states(game, states, point, slack, at_zero, residuals, sizes, floats, labels)
-        for lane in range(len(states)):
-            if not contested:
-                residuals[lane], sizes[lane] = _reply(game, states[lane], point, floats)
-            total, net = total + abs(residuals[lane]), net + residuals[lane]
-            largest = max(largest, abs(residuals[lane]))
-            scale = max(scale, sizes[lane] + abs(point.values[states[lane]]))
+    for position in range(first, last):
+        residual = point.residual[position]
+        total, net, largest = total + abs(residual), net + residual, max(largest, abs(residual))
+        scale = max(scale, point.size[position] + abs(point.values[order[position]]))
     return total, largest, scale, net
 
 
 @rule
-def _solve_states(
+def _solve_block(
     game: GameArrays,
-    states: Indices,
+    order: Indices,
+    first: int,
+    last: int,
     point: Point,
     slack: float,
     at_zero: bool,
-    residuals: Floats,
-    sizes: Floats,
     floats: Floats,
     labels: Integers,
-) -> None:
-    """Solve a few states' stage games: all at once, and then one by one where that falls short."""
-    most_rows = most_columns = used = 0
-    for lane in range(len(states)):
-        state = states[lane]
+) -> int:
+    """Solve the next few stage games, and return their number.
+
+    They are filled in order, for the memory's sake, and solved in bundles of like shapes. Any that
+    is too large for a bundle, or that its bundle leaves unsolved, is then solved alone.
+    """
+    starts, kinds, ranked = (
+        window(labels, 0, BLOCK),
+        window(labels, BLOCK, BLOCK),
+        window(labels, 2 * BLOCK, BLOCK),
+    )
+    states, spare_labels = split(order, first)[1], split(labels, 3 * BLOCK)[1]
+    count = used = 0
+    while count < min(last - first, BLOCK) and (used < BLOCK_ENTRIES or count % LANES):
+        state = states[count]
         rows, columns = extent(game.row_start, state)[1], extent(game.column_start, state)[1]
-        most_rows, most_columns = max(most_rows, rows), max(most_columns, columns)
         matrix = window(floats, used, rows * columns)
         if at_zero:
             copy(split(game.reward, game.pair_start[state])[1], matrix)
         else:
             fill_stage(game, state, point.values, point.values[state], matrix)
-        labels[lane], used = used, used + len(matrix)
-    spare = split(floats, -(-used // LANES) * LANES)[1]
+        starts[count], kinds[count], point.excess[state] = used, kind_of(rows, columns), math.inf
+        count, used = count + 1, used + len(matrix)
+    spare = split(floats, used + -used % LANES)[1]
 
-    together = len(states) > 1 and most_rows * most_columns <= MOST_ENTRIES
-    if together:
-        lanes = min(lane_numbers(), len(states) - 1)
-        bundle = states[lanes]
-        row_side = side_of(point.row, game.row_start, bundle, most_rows)
-        column_side = side_of(point.column, game.column_start, bundle, most_columns)
-        slacks = _with_rounding(slack, point.values[bundle])
-        residuals[lanes], point.excess[bundle], sizes[lanes] = solve_bundle(
-            floats, labels[lanes], row_side, column_side, slacks, spare, labels
-        )
-
-    used = 0
-    for lane in range(len(states)):
-        state = states[lane]
-        row = window(point.row, *extent(game.row_start, state))
-        column = window(point.column, *extent(game.column_start, state))
-        matrix, used = window(floats, used, len(row) * len(column)), used + len(row) * len(column)
-        if not together or point.excess[state] != 0.0:
-            basis = split(point.basis, game.row_start[state] + game.column_start[state])[1]
-            residuals[lane], point.excess[state], sizes[lane] = solve_stage(
-                matrix,
-                row,
-                column,
-                basis,
-                _with_rounding(slack, point.values[state]),
-                spare,
-                labels,
+    sort_by_kind(window(kinds, 0, count), ranked, spare_labels)
+    for rank in range(0, count - 1, LANES):
+        members = ranked[min(rank + lane_numbers(), count - 1)]
+        bundle = states[members]
+        row_side = side_of(point.row, game.row_start, bundle)
+        column_side = side_of(point.column, game.column_start, bundle)
+        if row_side.padded * column_side.padded <= MOST_ENTRIES:
+            slacks, positions = _with_rounding(slack, point.values[bundle]), first + members
+            point.residual[positions], point.excess[bundle], point.size[positions] = solve_bundle(
+                floats, starts[members], row_side, column_side, slacks, spare, spare_labels
             )
+
+    for member in range(count):
+        state, position = states[member], first + member
+        if point.excess[state] != 0.0:
+            row = window(point.row, *extent(game.row_start, state))
+            column = window(point.column, *extent(game.column_start, state))
+            matrix = window(floats, starts[member], len(row) * len(column))
+            basis = split(point.basis, game.row_start[state] + game.column_start[state])[1]
+            allowed = _with_rounding(slack, point.values[state])
+            point.residual[position], point.excess[state], point.size[position] = solve_stage(
+                matrix, row, column, basis, allowed, spare, spare_labels
+            )
+    return count
 
 
 @rule
