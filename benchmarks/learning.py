@@ -13,8 +13,8 @@ from benchmarks.baselines.rounds import jax_rounds, numpy_rounds
 from benchmarks.timing import best_seconds, table
 
 
-def our_round(game: zs.Game, rounds: int) -> tuple[float, float]:
-    """Return the seconds a round through `learn`, all included, and the share spent on history."""
+def our_round(game: zs.Game, rounds: int) -> tuple[float, float, float]:
+    """Return a round's seconds without and with certificates, and the history's share."""
     ticks = []
     began = time.perf_counter()
     zs.learn(
@@ -26,8 +26,9 @@ def our_round(game: zs.Game, rounds: int) -> tuple[float, float]:
     )
     seconds = time.perf_counter() - began
     # A certificate runs between a report of progress and a callback. The last is the answer's own.
-    times, certified = np.array(ticks[:-1]).T
-    return seconds / rounds, float(np.diff(times) @ certified[1:]) / seconds
+    times, certified = np.array(ticks).T
+    spent = np.diff(times)[certified[1:] > 0]
+    return (seconds - spent.sum()) / rounds, seconds / rounds, spent[:-1].sum() / seconds
 
 
 def baseline_round(play, rounds: int) -> float:
@@ -49,28 +50,29 @@ def run(quick: bool) -> str:
         ("random sparse", random(1000, 2, 2, 0.9, seed), 10_000),
         ("random sparse", random(1000, 5, 5, 0.9, seed), 10_000),
         ("soccer", zs.games.soccer(6, 5), 10_000),
-        ("random sparse", random(10_000, 5, 5, 0.99, seed), 2000),
+        ("random sparse", random(10_000, 5, 5, 0.99, seed), 10_000),
     ]
     if not quick:
         cases += [
-            ("pursuit", zs.games.pursuit(10, 10), 2000),
-            ("random sparse", random(1000, 20, 20, 0.9, seed), 2000),
-            ("random sparse", random(100_000, 5, 5, 0.9, seed), 300),
+            ("pursuit", zs.games.pursuit(10, 10), 10_000),
+            ("random sparse", random(1000, 20, 20, 0.9, seed), 10_000),
+            ("random sparse", random(100_000, 5, 5, 0.9, seed), 2000),
         ]
-    cases.append(("random dense", random(1000, 5, 5, 0.9, seed, successors=1000), 500))
+    cases.append(("random dense", random(1000, 5, 5, 0.9, seed, successors=1000), 200 if quick else 2000))
 
     rows = []
     for name, game, rounds in cases:
         our_round(game, 2)  # Compiles.
-        ours, history = our_round(game, rounds)
-        peers = [baseline_round(make(game), rounds // 50) for make in (numpy_rounds, jax_rounds)]
+        ours, whole, history = our_round(game, rounds)
+        peers = [baseline_round(make(game), max(rounds // 100, 20)) for make in (numpy_rounds, jax_rounds)]
         times = (1e6 * seconds for seconds in (ours, *peers))
-        rows.append((name, game.describe(), rounds, *times, min(peers) / ours, f"{history:.0%}"))
+        ratios = min(peers) / ours, min(peers) / whole
+        rows.append((name, game.describe(), rounds, *times, *ratios, f"{history:.0%}"))
         print(*rows[-1], file=sys.stderr)
     size = game.arrays.probability.nbytes
     header = ("family", "size", "rounds", "zerosum (µs)", "NumPy (µs)", "JAX (µs)", "ratio")
     return (
-        f"{table((*header, 'history'), rows)}\n\n"
+        f"{table((*header, 'with certificates', 'history'), rows)}\n\n"
         f"The dense run reads its {size / 1e6:.0f} MB of transitions at {size / ours / 1e9:.1f} "
         f"GB/s, {size / ours / bandwidth(size):.0%} of the measured bandwidth (seed {seed})."
     )
