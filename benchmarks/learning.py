@@ -58,13 +58,18 @@ def run(quick: bool) -> str:
             ("random sparse", random(1000, 20, 20, 0.9, seed), 10_000),
             ("random sparse", random(100_000, 5, 5, 0.9, seed), 2000),
         ]
-    cases.append(("random dense", random(1000, 5, 5, 0.9, seed, successors=1000), 200 if quick else 2000))
+    cases.append(
+        ("random dense", random(1000, 5, 5, 0.9, seed, successors=1000), 200 if quick else 2000)
+    )
 
     rows = []
     for name, game, rounds in cases:
         our_round(game, 2)  # Compiles.
         ours, whole, history = our_round(game, rounds)
-        peers = [baseline_round(make(game), max(rounds // 100, 20)) for make in (numpy_rounds, jax_rounds)]
+        peers = [
+            baseline_round(make(game), max(rounds // 100, 20))
+            for make in (numpy_rounds, jax_rounds)
+        ]
         times = (1e6 * seconds for seconds in (ours, *peers))
         ratios = min(peers) / ours, min(peers) / whole
         rows.append((name, game.describe(), rounds, *times, *ratios, f"{history:.0%}"))
