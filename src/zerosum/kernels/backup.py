@@ -46,7 +46,7 @@ def pair_value(game: GameArrays, pair: int, values: Floats, origin: float, each:
 
 @rule
 def _with_reward(game: GameArrays, pair: int, future: float, origin: float) -> float:
-    now = window(game.reward, pair, 1)[0] - (1.0 - game.discount) * origin
+    now = game.reward[np.uint32(pair)] - (1.0 - game.discount) * origin
     return multiply_add(game.discount, future, now)
 
 
@@ -67,17 +67,19 @@ def _fill_by_fours(
 ) -> int:
     """Fill most of a dense stage, and say how much. Memory serves four streams faster than one."""
     width, quarter = len(values), len(stage) // 4
+    apart = quarter * width
     for entry in range(quarter):
-        lines = window(game.probability, (first + entry) * width, 4 * quarter * width)
-        a, b = lines, window(lines, quarter * width, width)
-        c, d = window(lines, 2 * quarter * width, width), window(lines, 3 * quarter * width, width)
-        futures = 0.0, 0.0, 0.0, 0.0
+        lines = window(game.probability, (first + entry) * width, 4 * apart)
+        one = two = three = four = 0.0
         for k in range(width):
-            value, (p, q, r, s) = values[k] - origin, futures
-            futures = p + a[k] * value, q + b[k] * value, r + c[k] * value, s + d[k] * value
+            value, chances = values[k] - origin, window(lines, k, 4 * apart)
+            one += chances[0] * value
+            two += chances[np.uint64(apart)] * value
+            three += chances[np.uint64(2 * apart)] * value
+            four += chances[np.uint64(3 * apart)] * value
         for part in range(4):
-            own = entry + part * quarter
-            stage[own] = _with_reward(game, first + own, futures[part], origin)
+            own, future = entry + part * quarter, (one, two, three, four)[part]
+            stage[own] = _with_reward(game, first + own, future, origin)
     return 4 * quarter
 
 

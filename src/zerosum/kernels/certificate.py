@@ -39,10 +39,8 @@ def guarantees(
 ) -> list[Floats]:
     """Return what the row policy secures and what the column policy concedes at most, by state."""
     moves = horizon / (1 - 64 * ROUNDING * horizon)  # Probabilities sum to 1 only up to rounding.
-    bounds = []
-    for sign, policy, shortfall in zip(
-        (1, -1), policies, shortfalls(game, policies, values), strict=True
-    ):
+    bounds, found = [], shortfalls(game, policies, values)
+    for sign, policy, shortfall in zip((1, -1), policies, found, strict=True):
         if policy is not None:
             spread_to_ancestors(game, groups, shortfall)
             bounds.append((values - sign * moves * shortfall)[:-1])
@@ -78,8 +76,9 @@ def _fill_shortfalls(
         x = window(row, *extent(game.row_start, state))
         y = window(column, *extent(game.column_start, state))
         origin, pair = values[state], signed(game.pair_start[state])
-        totals, errors = split(window(scratch[worker], 0, 2 * len(y)), len(y))
-        fill(window(totals, 0, 2 * len(y)), 0.0)
+        sums = window(scratch[worker], 0, 2 * len(y))
+        fill(sums, 0.0)
+        totals, errors = split(sums, len(y))  # Against each column. Rows are summed as they come.
         secured = conceded = 0.0
         for i in range(len(x)):
             total = error = 0.0
@@ -116,7 +115,7 @@ def _gain(game: GameArrays, pair: int, values: Floats, origin: float) -> tuple[f
     for k in range(max(done, 0), len(targets)):
         term = probabilities[k] * (values[targets[k]] - origin)
         future, size = future + term, size + abs(term)
-    reward, decay = window(game.reward, pair, 1)[0], (1.0 - game.discount) * origin
+    reward, decay = game.reward[np.uint32(pair)], (1.0 - game.discount) * origin
     size = abs(reward) + abs(decay) + game.discount * size
     return reward - decay + game.discount * future, size, len(targets)
 

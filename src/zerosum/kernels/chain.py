@@ -100,11 +100,11 @@ def build_chain(
             fill(weight[begin:used], 0.0)
         replies = 0
         for j in range(len(y)):
-            window(support, replies, 1)[0] = j
+            support[replies] = j
             replies += y[j] > 0.0
         for i in range(len(x)):
             for j in window(support, 0, replies if x[i] > 0.0 else 0):
-                both = x[i] * window(y, j, 1)[0]
+                both = x[i] * y[j]
                 chances, targets = outcomes(game, pair + i * len(y) + j)
                 read_ahead(game, pair + i * len(y) + j)
                 if game.dense:

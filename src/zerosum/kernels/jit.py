@@ -39,7 +39,7 @@ def routine(function: Function) -> Function:
 
 def vectorised(function: Function) -> Function:
     """Like `routine`, for long loops, whose sums may run in any order. Never in a certificate."""
-    register_jitable(**CALLEE, fastmath={"reassoc", "contract"})(function)
+    register_jitable(**CALLEE, forceinline=False, fastmath={"reassoc", "contract"})(function)
     return function
 
 

@@ -28,6 +28,7 @@ SOURCE, SOLUTION, ZERO, SHADOW, RESIDUAL, SEARCH, IMAGE, CORRECTION, INVERSE, RE
 
 MOST_ITERATIONS = 200
 MOST_INFLATION = 4.0
+
 CACHED_STATES = 40_000
 """A longer vector leaves the core's own cache, so its entries are asked for ahead of time."""
 
@@ -75,7 +76,7 @@ def _expected(
     return total
 
 
-@rule
+@vectorised
 def _multiply(chain: Chain, first: int, last: int, given: Floats, result: Floats) -> None:
     """Overwrite some rows of `result` with P times `given`, leaving out the diagonal."""
     far = len(given) > CACHED_STATES
@@ -183,37 +184,30 @@ def solve_chain(
     """
     thin = _factorise(*span, chain, vectors, factor)[0] > 0.0
     share = 1.0 / (span[1] - span[0]) if closed and not thin else 0.0
-    overlap, size, _ = _relax(
-        *span, chain, vectors, factor, -1.0 / unit, 0.0, (RESIDUAL, ZERO, SHADOW)
-    )
+    system, mixer = (*span, chain, vectors, factor), (*span, vectors)
+    overlap, size, _ = _relax(*system, -1.0 / unit, 0.0, (RESIDUAL, ZERO, SHADOW))
     # M⁻¹ can inflate one direction so much that mending it alone would look like success.
-    _, plain_size, _ = _combine(
-        *span, vectors, (1.0 / unit, 0.0, 0.0), (CORRECTION, SOURCE, ZERO, ZERO)
-    )
+    _, plain_size, _ = _combine(*mixer, (1.0 / unit, 0.0, 0.0), (CORRECTION, SOURCE, ZERO, ZERO))
     goal = accuracy * accuracy * min(size, MOST_INFLATION**2 * plain_size)
     momentum = damping = 0.0
     for _ in range(MOST_ITERATIONS):
         weights = (1.0, momentum, -momentum * damping)
-        _, _, net = _combine(*span, vectors, weights, (SEARCH, RESIDUAL, SEARCH, IMAGE))
-        slope, _, _ = _relax(
-            *span, chain, vectors, factor, 0.0, share * net, (IMAGE, SEARCH, SHADOW)
-        )
+        _, _, net = _combine(*mixer, weights, (SEARCH, RESIDUAL, SEARCH, IMAGE))
+        slope, _, _ = _relax(*system, 0.0, share * net, (IMAGE, SEARCH, SHADOW))
         if slope == 0.0 or overlap == 0.0:
             return False
         length = overlap / slope
-        _, size, net = _combine(
-            *span, vectors, (1.0, -length, 0.0), (RESIDUAL, RESIDUAL, IMAGE, ZERO)
-        )
+        _, size, net = _combine(*mixer, (1.0, -length, 0.0), (RESIDUAL, RESIDUAL, IMAGE, ZERO))
         damping = 0.0
         if size > goal:
             rows = (CORRECTION, RESIDUAL, RESIDUAL)
-            along, squared, _ = _relax(*span, chain, vectors, factor, 0.0, share * net, rows)
+            along, squared, _ = _relax(*system, 0.0, share * net, rows)
             damping = along / squared if squared > 0.0 else 0.0
-        _combine(*span, vectors, (1.0, length, damping), (SOLUTION, SOLUTION, SEARCH, RESIDUAL))
+        _combine(*mixer, (1.0, length, damping), (SOLUTION, SOLUTION, SEARCH, RESIDUAL))
         if damping == 0.0:
             return size <= goal
         previous, weights = overlap, (1.0, -damping, 0.0)
-        overlap, size, _ = _combine(*span, vectors, weights, (RESIDUAL, RESIDUAL, CORRECTION, ZERO))
+        overlap, size, _ = _combine(*mixer, weights, (RESIDUAL, RESIDUAL, CORRECTION, ZERO))
         if not goal < size < math.inf:
             return size <= goal
         momentum = overlap / previous * length / damping

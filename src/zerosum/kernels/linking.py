@@ -20,8 +20,9 @@ class _Draft(JITCodeLibrary):  # type: ignore[misc]
     compact = False
 
     def add_ir_module(self, module: Any) -> None:
-        for function in module.functions if self.compact else ():
-            function.attributes.add("optsize")
+        for function in module.functions:
+            if not function.is_declaration:  # Inlined, it would become as compact as its caller.
+                function.attributes.add("optsize" if self.compact else "noinline")
         super().add_ir_module(module)
 
     def _optimize_final_module(self) -> None:
@@ -43,5 +44,5 @@ class CalleeCompiler(Compiler):  # type: ignore[misc]
 
     def compile_extra(self, function: Any) -> Any:
         draft = self.state.library = _Draft(self.state.targetctx.codegen(), function.__qualname__)
-        draft.compact = not self.state.flags.fastmath
+        draft.compact = self.state.flags.forceinline or not self.state.flags.fastmath
         return super().compile_extra(function)

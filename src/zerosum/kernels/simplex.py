@@ -68,13 +68,10 @@ def pivot_to_optimum(
             return
 
         # Lanes that have finished get a pivot that changes nothing.
-        left, entered = basic[leaving], free[entering]
-        basic[leaving], free[entering] = (
-            choose(best > 0, entered, left),
-            choose(best > 0, left, entered),
-        )
-        inverse = choose(best > 0, 1 / choose(best > 0, factors[leaving], 1), 0)
-        entering = choose(best > 0, entering, -1)
+        going, left, entered = best > 0, basic[leaving], free[entering]
+        basic[leaving], free[entering] = choose(going, entered, left), choose(going, left, entered)
+        inverse = choose(going, 1 / choose(going, factors[leaving], 1), 0)
+        entering = choose(going, entering, -1)
         for j in range(columns + 1):
             line, kept = window(table, j * height, height), choose(j == entering, 0, 1 + zero)
             old = line[leaving]
@@ -84,7 +81,7 @@ def pivot_to_optimum(
                 entry = line[i] = kept * line[i] - pivot * factors[i]
                 length += entry * entry
             gain = line[rows]
-            line[leaving] = choose(best > 0, pivot, old)
+            line[leaving] = choose(going, pivot, old)
             score = rows + columns - free[min(j, columns - 1)] if bland else gain * gain / length
             scores[j] = choose(gain > tolerance, score, 0)
 
