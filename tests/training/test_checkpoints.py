@@ -100,7 +100,7 @@ while sys.stdin.readline():  # Forking spares each victim the imports.
 """
 
 
-@pytest.mark.parametrize(("feedback", "steps"), [("full", 400_000), ("sampled", 8_000_000)])
+@pytest.mark.parametrize(("feedback", "steps"), [("full", 1_600_000), ("sampled", 8_000_000)])
 def test_a_run_killed_twenty_times_ends_bit_for_bit_the_same(game, path, feedback, steps):
     expected = zs.learn(game, feedback=feedback, steps=steps)
     command = [sys.executable, "-c", VICTIM, path, feedback, str(steps)]
