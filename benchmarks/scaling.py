@@ -2,36 +2,45 @@
 
 from __future__ import annotations
 
+import math
 import os
 import resource
 import subprocess
 import sys
 import time
+from collections.abc import Iterator
 from functools import partial
 
 import zerosum as zs
 from benchmarks.timing import best_seconds, table
+from zerosum.kernels.threads import thread_limit
 
 
-def thread_times() -> dict[str, float]:
-    times = {}
-    games = {
-        "soccer 16×12": (zs.games.soccer(16, 12), 200),
-        "random, 10,000 states, 10×10": (zs.games.random(10_000, 10, 10, 0.99), 200),
-        "random, 50,000 states, 5×5": (zs.games.random(50_000, 5, 5, 0.99), 200),
-        "soccer 5×4": (zs.games.soccer(), 2000),
-    }
-    for name, (game, rounds) in games.items():
+def second_thread_gain(job) -> float:
+    """Time one thread and two in turn, so that a busy spell of the machine hits both."""
+    best = {1: math.inf, 2: math.inf}
+    for threads in (1, 2) * 5:
+        before = thread_limit.set(threads)
+        best[threads] = min(best[threads], best_seconds(job, repeats=20, budget=0.2))
+        thread_limit.reset(before)
+    return best[1] / best[2]
+
+
+def thread_gains() -> Iterator[tuple]:
+    for name, game, rounds in (
+        ("soccer 12×9", zs.games.soccer(12, 9), 1000),
+        ("soccer 16×12", zs.games.soccer(16, 12), 500),
+        ("random, 10,000 states, 10×10", zs.games.random(10_000, 10, 10, 0.99), 500),
+        ("random, 50,000 states, 5×5", zs.games.random(50_000, 5, 5, 0.99), 200),
+        ("soccer 5×4", zs.games.soccer(), 2000),
+    ):
         rough = zs.learn(game, feedback="full", steps=20)
-        jobs = {
-            "learn": partial(zs.learn, game, feedback="full", steps=rounds),
-            "solve": partial(zs.solve, game, 1e-6),
-            "evaluate": partial(zs.evaluate, game, rough.row, rough.column),
-        }
-        times |= {
-            f"{name}|{verb}": best_seconds(job, repeats=4, budget=2) for verb, job in jobs.items()
-        }
-    return times
+        jobs = (
+            partial(zs.learn, game, feedback="full", steps=rounds),
+            partial(zs.solve, game, 1e-6),
+            partial(zs.evaluate, game, rough.row, rough.column),
+        )
+        yield name, f"{len(game.states):,}", *map(second_thread_gain, jobs)
 
 
 def million_states() -> dict[str, float]:
@@ -89,10 +98,8 @@ def exploring_ratio(side: int, cheap: bool) -> float:
 
 
 def run(quick: bool) -> str:
-    one, two = in_a_process(thread_times, 1), in_a_process(thread_times, 2)
-    verbs, names = ("learn", "solve", "evaluate"), dict.fromkeys(k.split("|")[0] for k in one)
-    gains = [(name, *(one[f"{name}|{v}"] / two[f"{name}|{v}"] for v in verbs)) for name in names]
-    parts = [table(("speed-up from a second thread", *verbs), gains)]
+    header = ("speed-up from a second thread", "states", "learn", "solve", "evaluate")
+    parts = [table(header, thread_gains())]
     if not quick:
         figures = in_a_process(million_states, 2)
         parts.append(
