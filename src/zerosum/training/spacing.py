@@ -12,10 +12,10 @@ from typing import Any, TypeVar, cast
 import numpy as np
 from numpy.typing import NDArray
 
+from zerosum.kernels.threads import LINE
+
 Tree = TypeVar("Tree")
 
-MARGIN = 128
-"""Bytes: two cache lines, since processors fetch them in pairs."""
 LARGEST_MOVED = 1 << 14
 """A larger array is seldom written at its ends."""
 
@@ -35,8 +35,8 @@ def spaced(tree: Tree) -> Tree:
         owner = part if part.base is None else part.base
         if not isinstance(owner, np.ndarray) or owner.nbytes > LARGEST_MOVED:
             return part
-        home = homes.setdefault(id(owner), np.empty(owner.nbytes + 2 * MARGIN, np.uint8))
-        offset = MARGIN + part.ctypes.data - owner.ctypes.data
+        home = homes.setdefault(id(owner), np.empty(owner.nbytes + 2 * LINE, np.uint8))
+        offset = LINE + part.ctypes.data - owner.ctypes.data
         copy = np.ndarray(part.shape, part.dtype, home, offset, part.strides)
         copy[...] = part
         return copy
