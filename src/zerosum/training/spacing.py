@@ -16,6 +16,7 @@ from zerosum.kernels.threads import LINE
 
 Tree = TypeVar("Tree")
 
+MARGIN = LINE
 LARGEST_MOVED = 1 << 14
 """A larger array is seldom written at its ends."""
 
@@ -35,8 +36,8 @@ def spaced(tree: Tree) -> Tree:
         owner = part if part.base is None else part.base
         if not isinstance(owner, np.ndarray) or owner.nbytes > LARGEST_MOVED:
             return part
-        home = homes.setdefault(id(owner), np.empty(owner.nbytes + 2 * LINE, np.uint8))
-        offset = LINE + part.ctypes.data - owner.ctypes.data
+        home = homes.setdefault(id(owner), np.empty(owner.nbytes + 2 * MARGIN, np.uint8))
+        offset = MARGIN + part.ctypes.data - owner.ctypes.data
         copy = np.ndarray(part.shape, part.dtype, home, offset, part.strides)
         copy[...] = part
         return copy
