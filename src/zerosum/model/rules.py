@@ -125,6 +125,10 @@ class _Found:
         (probabilities, rewards, targets, ends), filed = self.batch, len(self.targets)
         packed = np.frombuffer(struct.pack(f"{len(ends)}I", *ends), np.uint32)
         self.outcome_start.frombytes((packed + filed).tobytes())
+        # `_explore` only stops outcomes that never end. The limit itself is held here.
+        if len(over := np.flatnonzero(np.diff(packed, prepend=0) > limits.states)):
+            pair = len(self.outcome_start) - 1 - len(ends) + int(over[0])
+            raise _too_many(f"{self.labels().place(pair)}: the outcomes")
         try:
             self.probabilities.frombytes(struct.pack(f"{len(targets)}d", *probabilities))
             self.rewards.frombytes(struct.pack(f"{len(targets)}d", *rewards))
