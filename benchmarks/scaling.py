@@ -58,11 +58,11 @@ def million_states() -> dict[str, float]:
     return times | {"peak memory (GB)": kilobytes * 1024 / 1e9}
 
 
-def in_a_process(function, threads: int) -> dict[str, float]:
+def in_a_process(function) -> dict[str, float]:
     code = (
         f"from benchmarks.scaling import *\nfor item in {function.__name__}().items(): print(*item)"
     )
-    environment = os.environ | {"NUMBA_NUM_THREADS": str(threads)}
+    environment = os.environ | {"NUMBA_NUM_THREADS": "2"}
     lines = subprocess.check_output([sys.executable, "-c", code], env=environment, text=True)
     pairs = (line.rsplit(" ", 1) for line in lines.splitlines())
     return {name: float(figure) for name, figure in pairs}
@@ -101,7 +101,7 @@ def run(quick: bool) -> str:
     header = ("speed-up from a second thread", "states", "learn", "solve", "evaluate")
     parts = [table(header, thread_gains())]
     if not quick:
-        figures = in_a_process(million_states, 2)
+        figures = in_a_process(million_states)
         parts.append(
             "A random game of 1,000,000 states, 5×5 actions and 5 successors, two threads:"
         )

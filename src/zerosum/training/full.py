@@ -106,13 +106,13 @@ class FullTrainer:
 
 def _constant_sizes(game: Game) -> tuple[int, int]:
     """Return the actions in every state and the outcomes of every pair; 0 where they vary."""
-    actions = np.append(game.labels.row.counts, game.labels.column.counts)
-    if np.ptp(game.labels.row.counts) or np.ptp(game.labels.column.counts):
+    rows, columns = game.labels.row.counts, game.labels.column.counts
+    if np.ptp(rows) or np.ptp(columns):
         return 0, 0
-    square = not np.ptp(actions) and actions[0] <= WIDEST_SPECIALISED
+    square = rows[0] == columns[0] <= WIDEST_SPECIALISED
     outcomes = np.diff(game.arrays.outcome_start)
     alike = not np.ptp(outcomes) and outcomes[0] <= MOST_OUTCOMES_SPECIALISED
-    return int(actions[0]) if square else 0, int(outcomes[0]) if alike else 0
+    return int(rows[0]) if square else 0, int(outcomes[0]) if alike else 0
 
 
 def _seat(game: Game, learner: Learner, initial: Policy) -> tuple[Seated, FullRules]:
